@@ -1,0 +1,32 @@
+"""Bot Ross: paint landscapes from blobs, transfer styles, find themes and cut collages."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from botross.collage.compose import make_collage
+    from botross.core.errors import BotRossError
+    from botross.painting.painter import Painter
+    from botross.painting.segmenter import blobify
+    from botross.style.distance import style_distance
+    from botross.style.transfer import stylize
+    from botross.themes.explore import find_themes
+
+__all__ = ["BotRossError", "Painter", "blobify", "find_themes", "make_collage", "style_distance", "stylize"]
+
+# Imported on first use, so that a feature that needs no torch does not wait for it.
+_HOMES = {
+    "BotRossError": "core.errors",
+    "Painter": "painting.painter",
+    "blobify": "painting.segmenter",
+    "find_themes": "themes.explore",
+    "make_collage": "collage.compose",
+    "style_distance": "style.distance",
+    "stylize": "style.transfer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'botross' has no attribute {name!r}")
+    return getattr(import_module(f"botross.{_HOMES[name]}"), name)

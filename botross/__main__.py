@@ -1,0 +1,5 @@
+"""`python -m botross` is the `botross` command."""
+
+from botross.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `botross` command. Each module here adds its commands through a Typer named `app`."""

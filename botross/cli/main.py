@@ -1,0 +1,32 @@
+"""Gathers the commands, and turns a BotRossError into one line and a non-zero exit."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+import botross.cli
+from botross.core.errors import BotRossError
+
+
+def build_cli() -> typer.Typer:
+    cli = typer.Typer(
+        help=botross.__doc__,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for module in pkgutil.iter_modules(botross.cli.__path__, "botross.cli."):
+        commands = getattr(import_module(module.name), "app", None)
+        if commands:
+            cli.add_typer(commands)
+    return cli
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build_cli()(arguments, prog_name="botross")
+    except BotRossError as error:
+        sys.exit(f"botross: {error}")

@@ -1,0 +1,1 @@
+"""What every feature shares: errors, files, images, brushes, devices and pretrained networks."""

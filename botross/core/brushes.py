@@ -1,0 +1,57 @@
+"""The brushes: each one's name, its id in grey label maps and its colour in sketches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+
+Labels = NDArray[np.uint8]
+"""A label map: (height, width) brush ids."""
+
+LEFT_OUT = 255
+"""In training labels, the id of what must not be learnt: frames, signatures, logos."""
+
+
+@dataclass(frozen=True)
+class Brush:
+    name: str
+    id: int
+    colour: str
+
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return ImageColor.getrgb(self.colour)
+
+
+# Ids under 200 are ADE20K's, which the public label maps use. No brush is white: that is blank canvas.
+BRUSHES = (
+    Brush("sky", 3, "#87ceeb"),
+    Brush("cloud", 201, "#f2c6e6"),
+    Brush("mountain", 17, "#7468b4"),
+    Brush("woods", 205, "#5f9488"),
+    Brush("pine", 203, "#0b4a32"),
+    Brush("leafy", 204, "#3aa528"),
+    Brush("trunk", 206, "#46280f"),
+    Brush("tree", 5, "#4b6e14"),
+    Brush("bush", 18, "#d2a01e"),
+    Brush("grass", 10, "#9bdc55"),
+    Brush("rock", 14, "#8c6446"),
+    Brush("path", 53, "#ebc88c"),
+    Brush("snow", 202, "#cdebf5"),
+    Brush("cabin", 26, "#c8372d"),
+    Brush("lake", 22, "#2d8ce6"),
+    Brush("river", 61, "#1ed2d2"),
+    Brush("waterfall", 114, "#96ffd7"),
+    Brush("sea", 27, "#143c96"),
+)
+BRUSH_IDS = {brush.name: brush.id for brush in BRUSHES}
+
+
+def draw_labels(labels: Labels, brushes: Sequence[Brush] = BRUSHES) -> Image.Image:
+    """A label map as an RGB sketch in brush colours; other ids come out white."""
+    colours = np.full((256, 3), 255, np.uint8)
+    for brush in brushes:
+        colours[brush.id] = brush.rgb
+    return Image.fromarray(colours[labels])

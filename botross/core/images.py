@@ -1,0 +1,120 @@
+"""The product's one image loader, which reads a file as a viewer shows it, and its one writer."""
+
+import io
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+from pi_heif import register_heif_opener
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from botross.core.errors import BotRossError
+from botross.core.files import written_whole
+
+ImageSource = str | os.PathLike[str] | bytes | Image.Image
+
+MAX_PIXELS = 120_000_000
+READ_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP")
+WRITE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
+SUFFIXES = frozenset(
+    {*WRITE_FORMATS, ".jfif", ".mpo", ".gif", ".avif", ".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp"}
+)
+
+register_heif_opener()
+# Pillow warns from 89 megapixels; MAX_PIXELS is the limit here.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def name_of(source: ImageSource) -> str:
+    """What to call `source` in a message."""
+    return "The picture" if isinstance(source, bytes | Image.Image) else os.fspath(source)
+
+
+def decode_image(source: ImageSource, *, min_side: int | None = None, name: str | None = None) -> Image.Image:
+    """Decode the first frame and turn it upright, keeping its mode, so that label ids and alpha survive.
+
+    With `min_side`, a JPEG may be decoded smaller, but no side drops under it. `name` stands for the file in errors.
+    """
+    name = name or name_of(source)
+    too_large = BotRossError(f"{name}: is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
+    if isinstance(source, Image.Image):
+        file: io.BytesIO | Path | None = None
+    else:
+        file = io.BytesIO(source) if isinstance(source, bytes) else Path(source)
+    try:
+        image = source if isinstance(source, Image.Image) else Image.open(file or "", formats=READ_FORMATS)
+        try:
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            if min_side and file:
+                image.draft(None, (min_side, min_side))
+            return ImageOps.exif_transpose(image)
+        finally:
+            if file:
+                image.close()
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        empty = source == b"" or (isinstance(file, Path) and file.stat().st_size == 0)
+        cause = "is empty" if empty else f"is not a readable picture ({', '.join(READ_FORMATS)})"
+        raise BotRossError(f"{name}: {cause}") from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"is truncated or damaged ({' '.join(str(error).split())})"
+        raise BotRossError(f"{name}: {cause}") from error
+
+
+def to_rgb(image: Image.Image) -> Image.Image:
+    """8-bit sRGB with transparency laid over white, and no metadata."""
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I"):
+        image = _to_eight_bits(image)
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    if image.mode not in ("L", "RGB", "CMYK"):
+        image = image.convert("RGBA").convert("L" if image.mode == "LA" else "RGB")
+    picture = _to_srgb(image, profile) if profile else image.convert("RGB")
+    if alpha:
+        picture = Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+    picture.info = {}
+    return picture
+
+
+def load_image(source: ImageSource, *, max_side: int | None = None, name: str | None = None) -> Image.Image:
+    """A path, file contents or a PIL image as upright 8-bit sRGB, shrunk to `max_side` if it is larger."""
+    picture = to_rgb(decode_image(source, min_side=max_side, name=name))
+    if max_side:
+        picture.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
+    return picture
+
+
+def output_format(path: Path) -> str:
+    """The format that `path` asks for. Call it before slow work, to refuse a bad name early."""
+    if path.suffix.lower() not in WRITE_FORMATS:
+        raise BotRossError(f"{path}: the name must end in one of {', '.join(WRITE_FORMATS)}")
+    return WRITE_FORMATS[path.suffix.lower()]
+
+
+def save_image(image: Image.Image, path: Path) -> None:
+    """Write `image` whole or not at all, in the format of the path's suffix."""
+    kind = output_format(path)
+    with written_whole(path) as scratch:
+        image.save(scratch, kind, quality=95, compress_level=2)
+
+
+def _to_eight_bits(image: Image.Image) -> Image.Image:
+    values = np.asarray(image).clip(0, 65535)
+    grey = Image.fromarray((values >> 8).astype(np.uint8))
+    if "transparency" in image.info:
+        grey.putalpha(Image.fromarray(values != image.info["transparency"]).convert("L"))
+    return grey
+
+
+def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
+    try:
+        converted = ImageCms.profileToProfile(
+            image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
+        )
+    except ImageCms.PyCMSError:  # viewers ignore a profile that is broken or made for other channels
+        return image.convert("RGB")
+    assert converted is not None
+    return converted

@@ -1,0 +1,35 @@
+"""Which device and precision to compute in, and pictures as tensors."""
+
+import numpy as np
+import torch
+from PIL import Image
+
+
+def best_device() -> torch.device:
+    """CUDA or MPS where present, otherwise the CPU."""
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether bf16 is native on `device`. Emulated, it is many times slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def fast_precision(device: torch.device) -> torch.autocast:
+    """Autocast to bf16 where that is fast; elsewhere nothing changes."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+
+
+def to_tensor(picture: Image.Image) -> torch.Tensor:
+    """An RGB picture as (1, 3, H, W) in 0..1, channels last."""
+    return torch.from_numpy(np.array(picture))[None].permute(0, 3, 1, 2) / 255
+
+
+def to_picture(pixels: torch.Tensor) -> Image.Image:
+    """(3, H, W) or (1, 3, H, W) in 0..1 as an RGB picture."""
+    levels = pixels.detach().float().mul(255).round().clamp(0, 255).byte()
+    return Image.fromarray(levels.reshape(levels.shape[-3:]).permute(1, 2, 0).cpu().numpy())

@@ -1,0 +1,1 @@
+"""Paint: a sketch in brush colours becomes a landscape."""
