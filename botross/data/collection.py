@@ -1,0 +1,136 @@
+"""A set of pictures from a folder, a list or a Hub data set. Opening one lists it; nothing is decoded until asked."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from PIL import Image
+
+from botross.core.errors import BotRossError
+from botross.core.files import cache_folder, written_whole
+from botross.core.images import SUFFIXES, ImageSource, load_image
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    """Unique in its collection. In a folder, the path from there, with forward slashes."""
+    source: ImageSource
+
+    def load(self, max_side: int | None = None) -> Image.Image:
+        """Upright sRGB. An unreadable file raises a BotRossError that names it, for the caller to skip and list."""
+        return load_image(self.source, max_side=max_side, name=self.name)
+
+    @property
+    def key(self) -> str:
+        """A cache key that changes when the picture does. For a file it costs one `stat`."""
+        if isinstance(self.source, Image.Image):
+            identity = f"{self.source.size}".encode() + self.load().tobytes()
+        elif isinstance(self.source, bytes):
+            identity = self.source
+        else:
+            path = Path(self.source).absolute()
+            stat = path.stat() if os.path.exists(path) else None  # noqa: PTH110 (Path.exists can raise)
+            identity = repr((path, stat and (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))).encode()
+        return hashlib.sha256(identity).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Collection:
+    """At least one picture, in a fixed order."""
+
+    label: str
+    """What to call it in a page or a message."""
+    pictures: tuple[Picture, ...]
+    folder: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not self.pictures:
+            raise BotRossError(f"{self.label}: holds no pictures ({' '.join(sorted(SUFFIXES))})")
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    @property
+    def key(self) -> str:
+        """A cache key that changes when any picture or name does."""
+        return hashlib.sha256(repr([(each.name, each.key) for each in self.pictures]).encode()).hexdigest()[:32]
+
+    def subset(self, indices: Iterable[int], label: str | None = None) -> Self:
+        return replace(self, label=label or self.label, pictures=tuple(self.pictures[index] for index in indices))
+
+    @classmethod
+    def from_folder(cls, folder: Path, label: str | None = None) -> Self:
+        """The files with a picture's suffix in `folder` and its subfolders, bar hidden ones, sorted by name."""
+        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
+            raise BotRossError(f"{folder}: is not a folder")
+        pictures = []
+        for parent, subfolders, files in os.walk(folder):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+            pictures += [
+                Picture(_printable(prefix + name), f"{parent}/{name}")
+                for name in files
+                if name[0] != "." and name[name.rfind(".") :].lower() in SUFFIXES
+            ]
+        return cls(label or _printable(str(folder)), tuple(sorted(pictures, key=lambda each: each.name)), folder)
+
+    @classmethod
+    def from_pictures(cls, sources: Iterable[ImageSource], label: str = "Your pictures") -> Self:
+        """Paths, file contents or PIL images, in the order given. Files that share a name are numbered."""
+        named: dict[str, ImageSource] = {}
+        for number, source in enumerate(sources, 1):
+            name = f"picture {number}" if isinstance(source, bytes | Image.Image) else _printable(Path(source).name)
+            while name in named:
+                name = f"{Path(name).stem} ({number}){Path(name).suffix}"
+            named[name] = source
+        return cls(label, tuple(Picture(name, source) for name, source in named.items()))
+
+    @classmethod
+    def from_dataset(cls, repo: str) -> Self:
+        """The first picture column of every split of a Hub data set, unpacked into the cache once."""
+        import datasets  # takes a second
+
+        try:
+            rows = datasets.concatenate_datasets(list(datasets.load_dataset(repo).values()))
+        except Exception as error:  # the client raises its own, the Hub's, its HTTP library's and Arrow's errors
+            raise BotRossError(
+                f"{repo}: is neither a folder nor a Hub data set that can be read ({type(error).__name__}). "
+                "Check the name and the connection; a private data set needs HF_TOKEN."
+            ) from error
+        column = next((name for name, kind in rows.features.items() if isinstance(kind, datasets.Image)), None)
+        if column is None:
+            raise BotRossError(f"{repo}: has no column of pictures")
+        folder = cache_folder() / "datasets" / rows._fingerprint
+        if not folder.is_dir():
+            with written_whole(folder) as scratch:
+                scratch.mkdir()
+                cells = rows.select_columns(column).cast_column(column, datasets.Image(decode=False))[column]
+                for number, cell in enumerate(cells):
+                    if cell:
+                        contents = cell["bytes"] or Path(cell["path"]).read_bytes()
+                        (scratch / f"{number:05}.png").write_bytes(contents)
+        return cls.from_folder(folder, repo)
+
+
+CollectionSource = Collection | str | os.PathLike[str] | Iterable[ImageSource]
+HUB_PREFIX = "hf:"
+
+
+def open_collection(source: CollectionSource) -> Collection:
+    """A folder, a list of pictures or `hf:OWNER/NAME` for a Hub data set. A Collection is returned as it is."""
+    if isinstance(source, Collection):
+        return source
+    if isinstance(source, str) and source.startswith(HUB_PREFIX):
+        return Collection.from_dataset(source.removeprefix(HUB_PREFIX))
+    if isinstance(source, str | os.PathLike):
+        return Collection.from_folder(Path(source))
+    return Collection.from_pictures(source)
+
+
+def _printable(name: str) -> str:
+    """`name` with the bytes that are not UTF-8 spelt out, so that it can be written to any page or table."""
+    return os.fsencode(name).decode(errors="backslashreplace")
