@@ -1,0 +1,84 @@
+"""VGG-16's convolutions, with features by layer name, and the statistics of them that describe a style."""
+
+import math
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import nn
+
+from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
+from botross.core.runtime import to_tensor
+
+BLOCKS = ((64, 64), (128, 128), (256, 256, 256), (512, 512, 512), (512, 512, 512))
+STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
+MIN_SIDE = 16  # four poolings come before the last block
+
+Features = dict[str, torch.Tensor]
+
+
+class Vgg(nn.Module):
+    """The pretrained network, frozen. Its layers are "relu1_1" to "relu5_3"; block N has stride 2 ** (N - 1)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.ModuleDict()
+        inputs = 3
+        for block, widths in enumerate(BLOCKS, 1):
+            for index, width in enumerate(widths, 1):
+                self.layers[f"conv{block}_{index}"] = nn.Conv2d(inputs, width, 3, padding=1, device="meta")
+                self.layers[f"relu{block}_{index}"] = nn.ReLU(inplace=True)
+                inputs = width
+            self.layers[f"pool{block}"] = nn.MaxPool2d(2)
+        # The checkpoint numbers the same layers in the same order.
+        nn.ModuleDict({"features": nn.Sequential(*self.layers.values())}).load_state_dict(
+            pretrained_weights(VGG, "features."), assign=True
+        )
+        self.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, pixels: torch.Tensor, layers: Collection[str] = STYLE_LAYERS) -> Features:
+        """(N, 3, H, W) in 0..1 to the named (N, C, h, w) activations. Nothing past the last of them is computed."""
+        found: Features = {}
+        values = imagenet_normalise(pixels)
+        for name, layer in self.layers.items():
+            values = layer(values)
+            if name in layers:
+                found[name] = values
+                if len(found) == len(set(layers)):
+                    return found
+        raise KeyError(f"VGG-16 has no layer {sorted(set(layers) - set(found))}")
+
+
+@cache
+def load_vgg(device: torch.device | str = "cpu") -> Vgg:
+    """One shared network for each device. To change it or make it part of a module, build a `Vgg()` instead."""
+    return Vgg().to(device) if isinstance(device, torch.device) else load_vgg(torch.device(device))
+
+
+def gram(features: torch.Tensor) -> torch.Tensor:
+    """(N, C, H, W) to (N, C, C) in fp32: the product of every two channels, averaged over positions."""
+    rows = features.flatten(2).mT
+    return (rows.mT @ rows).float() / rows.shape[1]
+
+
+def resize_to_area(picture: Image.Image, area: float) -> Image.Image:
+    """`picture` in its own shape with about `area` pixels, and no side too short for the network."""
+    scale = math.sqrt(area / (picture.width * picture.height))
+    longest = max(MIN_SIDE, round(area / MIN_SIDE))
+    width, height = (min(max(round(side * scale), MIN_SIDE), longest) for side in picture.size)
+    return picture.resize((width, height), Image.Resampling.LANCZOS)
+
+
+@torch.no_grad()
+def describe_style(picture: Image.Image, *, side: int = 128, device: torch.device | str = "cpu") -> NDArray[np.float32]:
+    """An RGB picture's style as 2,944 numbers: each channel's mean and deviation at the five style layers.
+
+    The picture is first brought to the area of a `side` x `side` square, so its own size does not matter.
+    Each layer's part has length 1, so that no layer drowns the others in a Euclidean distance.
+    """
+    features = load_vgg(device)(to_tensor(resize_to_area(picture, side**2)).to(device))
+    parts = [torch.cat(torch.std_mean(values[0], (1, 2), correction=0)) for values in features.values()]
+    return torch.cat([nn.functional.normalize(part, dim=0) for part in parts]).cpu().numpy()
