@@ -1,0 +1,14 @@
+"""The entry point of the Hugging Face Space. `botross app` does the same, with options."""
+
+import contextlib
+
+# On ZeroGPU, `spaces` must be imported before torch. It is not installed elsewhere.
+with contextlib.suppress(ModuleNotFoundError):
+    import spaces  # noqa: F401
+
+from botross.ui.build import build_app, launch
+
+demo = build_app()
+
+if __name__ == "__main__":
+    launch(demo)

@@ -1,0 +1,67 @@
+"""A real server and a real Chromium: `page = open_page(serve("paint"))`, or `Client(serve("paint"))`."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from botross.ui.build import build_app, launch
+
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def serve():
+    """`serve(*tabs)` gives the address of an app with those tabs, started once for each test module."""
+    running = {}
+
+    def start(*tabs):
+        if tabs not in running:
+            app = build_app(tabs)
+            running[tabs] = app, launch(app, host="127.0.0.1", block=False)
+        return running[tabs][1]
+
+    yield start
+    for app, _ in running.values():
+        app.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(address, phone=False, dark=False)` is a new visitor. A script error or outside request fails the test."""
+    contexts, faults = [], []
+
+    def note_outside(request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
+            faults.append(request.url)
+
+    def visit(address, *, phone=False, dark=False):
+        width, height = (390, 844) if phone else (1280, 800)
+        context = browser.new_context(
+            viewport={"width": width, "height": height},
+            has_touch=phone,
+            is_mobile=phone,
+            color_scheme="dark" if dark else "light",
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        contexts.append(context)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", note_outside)
+        page.goto(address)
+        page.get_by_role("tab").first.wait_for()
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

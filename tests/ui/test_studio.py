@@ -1,0 +1,65 @@
+"""The shell, tried with two small tabs of its own."""
+
+import sys
+from types import SimpleNamespace
+
+import gradio as gr
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from botross.core.errors import BotRossError
+from botross.core.images import load_image
+from botross.ui.studio import friendly, picture_input, uploaded_file
+
+
+def build_first(studio):
+    studio.send_buttons(picture_input("Photo", elem_id="photo"))
+
+
+def build_second(studio):
+    inbox, log = picture_input("Inbox"), gr.Textbox(label="Log")
+    studio.receive(inbox)
+    studio.arrival(lambda file, text: f"{text}[{file and load_image(file).size}]", [inbox, log], log)
+
+
+@pytest.fixture
+def page(serve, open_page, monkeypatch):
+    monkeypatch.setitem(sys.modules, "botross.ui.first_tab", SimpleNamespace(build=build_first))
+    monkeypatch.setitem(sys.modules, "botross.ui.second_tab", SimpleNamespace(build=build_second))
+    return open_page(serve("first", "second"))
+
+
+def test_a_tab_works_on_the_first_look_and_on_each_picture_sent(page, tmp_path):
+    page.get_by_role("tab", name="Second").click()
+    expect(page.get_by_label("Log")).to_have_value("[None]")
+    page.get_by_role("tab", name="First").click()
+    Image.new("RGB", (40, 30), "red").save(tmp_path / "scan.tiff")
+    page.locator("#photo input[type=file]").set_input_files(tmp_path / "scan.tiff")
+    page.wait_for_function("document.querySelector('#photo img')?.naturalWidth === 40")
+    page.get_by_role("button", name="Send to Second").click()
+    expect(page.get_by_label("Log")).to_be_visible()
+    expect(page.get_by_label("Log")).to_have_value("[None][(40, 30)]")
+
+
+def test_a_bad_upload_is_named_and_dropped(page, tmp_path):
+    (tmp_path / "notes.png").write_text("not a picture")
+    page.locator("#photo input[type=file]").set_input_files(tmp_path / "notes.png")
+    expect(page.locator(".toast-body")).to_contain_text("notes.png: is not a readable picture")
+    expect(page.locator(".toast-body")).not_to_contain_text("/")
+    expect(page.locator("#photo img")).to_have_count(0)
+
+
+def test_a_generators_error_reaches_the_visitor_as_text():
+    @friendly
+    def steps():
+        yield 1
+        raise BotRossError("<b>.png: is empty")
+
+    with pytest.raises(gr.Error, match=r"&lt;b&gt;\.png: is empty"):
+        list(steps())
+
+
+def test_only_uploads_can_be_named():
+    with pytest.raises(BotRossError, match="not uploaded"):
+        uploaded_file(__file__)
