@@ -1,0 +1,67 @@
+"""Turning a folder or a Hub id into a local folder, and the Hub's failures into plain messages."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+from botross.core.errors import BotRossError
+
+# Configuration and tensors only: nothing that could be run or unpickled is downloaded.
+MODEL_FILES = ("*.json", "*.safetensors")
+DATASET_FILES = ("data/*.parquet",)
+
+_HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\S+))?", re.ASCII)
+_CAUSES = {
+    401: "it does not exist, or it needs a valid token (run `hf auth login`, or set HF_TOKEN)",
+    403: "your token has no access to it",
+    404: "the Hub has no such repository or revision, or your token cannot see it",
+    429: "the Hub is limiting your requests; try again in five minutes",
+}
+
+
+def model_folder(model: str | Path) -> Path:
+    """A folder as it is, or `owner/name[@revision]` from the Hub; from the cache when the Hub is down."""
+    return _local_folder(model, "model", MODEL_FILES)
+
+
+def dataset_folder(dataset: str | Path) -> Path:
+    """Like `model_folder`, for a data set. One from the Hub has its splits in `data/SPLIT-*.parquet`."""
+    return _local_folder(dataset, "dataset", DATASET_FILES)
+
+
+@contextmanager
+def hub_errors(failure: str) -> Iterator[None]:
+    """Report whatever the Hub client raises in the block as "`failure`: cause"."""
+    try:
+        yield
+    except BotRossError:
+        raise
+    except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
+        raise BotRossError(f"{failure}: {_cause(error)}") from error
+
+
+def _local_folder(source: str | Path, kind: str, files: tuple[str, ...]) -> Path:
+    folder = Path(source).expanduser()
+    if str(source) and folder.is_dir():
+        return folder
+    hub_id = _HUB_ID.fullmatch(folder.as_posix()) if not str(source).startswith(".") else None
+    if not hub_id:
+        raise BotRossError(f"{source}: is neither a folder nor a Hub id like owner/name or owner/name@revision")
+    with hub_errors(f"{source}: is not a folder, and no such {kind} could be had from the Hub or its cache"):
+        repo, revision = hub_id["repo"], hub_id["revision"]
+        return Path(snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=list(files)))
+
+
+def _cause(error: BaseException) -> str:
+    """The HTTP status in words, if one lies behind `error`; otherwise the error at the root."""
+    status = getattr(getattr(error, "response", None), "status_code", 0)
+    if status >= 500:
+        return f"the Hub is down ({status}); try again later"
+    if status >= 400:
+        return f"{_CAUSES.get(status) or getattr(error, 'server_message', None) or 'the Hub refused'} ({status})"
+    if error.__cause__:
+        return _cause(error.__cause__)
+    return f"{' '.join(str(error).split()) or 'no answer'} ({type(error).__name__})"
