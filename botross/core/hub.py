@@ -1,17 +1,18 @@
 """Turning a folder or a Hub id into a local folder, and the Hub's failures into plain messages."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+import huggingface_hub  # loads its parts on first use
 
 from botross.core.errors import BotRossError
 
 # Configuration and tensors only: nothing that could be run or unpickled is downloaded.
 MODEL_FILES = ("*.json", "*.safetensors")
-DATASET_FILES = ("data/*.parquet",)
+DATASET_FILES = ("*.parquet",)
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\S+))?", re.ASCII)
 _CAUSES = {
@@ -30,6 +31,11 @@ def model_folder(model: str | Path) -> Path:
 def dataset_folder(dataset: str | Path) -> Path:
     """Like `model_folder`, for a data set. One from the Hub has its splits in `data/SPLIT-*.parquet`."""
     return _local_folder(dataset, "dataset", DATASET_FILES)
+
+
+def on_zero_gpu() -> bool:
+    """Whether this is a ZeroGPU Space, where CUDA looks available but may be used only in a lent call."""
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
 
 
 @contextmanager
@@ -51,8 +57,10 @@ def _local_folder(source: str | Path, kind: str, files: tuple[str, ...]) -> Path
     if not hub_id:
         raise BotRossError(f"{source}: is neither a folder nor a Hub id like owner/name or owner/name@revision")
     with hub_errors(f"{source}: is not a folder, and no such {kind} could be had from the Hub or its cache"):
-        repo, revision = hub_id["repo"], hub_id["revision"]
-        return Path(snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=list(files)))
+        snapshot = huggingface_hub.snapshot_download(
+            hub_id["repo"], repo_type=kind, revision=hub_id["revision"], allow_patterns=list(files)
+        )
+    return Path(snapshot)
 
 
 def _cause(error: BaseException) -> str:
