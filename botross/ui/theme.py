@@ -7,12 +7,13 @@ from gradio.themes import Color, LocalFont
 
 ASSETS = Path(__file__).parent / "assets"
 
-_SIENNA = Color(
-    "#fdf4ee", "#fbe5d6", "#f6c8ab", "#efa477", "#e5814b", "#d2642b", "#b8501e", "#983f1b", "#7a341b", "#642d19", "#36150b"
-)  # fmt: skip
-_UMBER = Color(
-    "#faf6ef", "#f3ecdf", "#e6dbc8", "#d3c4ab", "#ad9c84", "#766653", "#5f5142", "#463b30", "#302821", "#241e19", "#191511"
-)  # fmt: skip
+
+def _shades(light_to_dark: str) -> Color:
+    return Color(*light_to_dark.split())
+
+
+_SIENNA = _shades("#fdf4ee #fbe5d6 #f6c8ab #efa477 #e5814b #d2642b #b8501e #983f1b #7a341b #642d19 #36150b")
+_UMBER = _shades("#faf6ef #f3ecdf #e6dbc8 #d3c4ab #ad9c84 #766653 #5f5142 #463b30 #302821 #241e19 #191511")
 
 
 def asset(name: str) -> str:

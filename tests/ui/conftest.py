@@ -36,7 +36,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """`open_page(address, phone=False, dark=False)` is a new visitor. A script error or outside request fails the test."""
+    """`open_page(address, phone=False, dark=False)` is a new visitor. Script errors and outside requests fail."""
     contexts, faults = [], []
 
     def note_outside(request):
