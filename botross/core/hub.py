@@ -11,8 +11,8 @@ import huggingface_hub  # loads its parts on first use
 from botross.core.errors import BotRossError
 
 # Configuration and tensors only: nothing that could be run or unpickled is downloaded.
-MODEL_FILES = ("*.json", "*.safetensors")
-DATASET_FILES = ("*.parquet",)
+MODEL_FILES = ["*.json", "*.safetensors"]
+DATASET_FILES = ["*.parquet"]
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\S+))?", re.ASCII)
 _CAUSES = {
@@ -33,6 +33,12 @@ def dataset_folder(dataset: str | Path) -> Path:
     return _local_folder(dataset, "dataset", DATASET_FILES)
 
 
+def split_hub_id(text: str) -> tuple[str, str | None] | None:
+    """The repository and revision in `owner/name[@revision]`; None for anything else."""
+    match = _HUB_ID.fullmatch(text)
+    return (match["repo"], match["revision"]) if match else None
+
+
 def on_zero_gpu() -> bool:
     """Whether this is a ZeroGPU Space, where CUDA looks available but may be used only in a lent call."""
     return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
@@ -49,17 +55,16 @@ def hub_errors(failure: str) -> Iterator[None]:
         raise BotRossError(f"{failure}: {_cause(error)}") from error
 
 
-def _local_folder(source: str | Path, kind: str, files: tuple[str, ...]) -> Path:
+def _local_folder(source: str | Path, kind: str, files: list[str]) -> Path:
     folder = Path(source).expanduser()
     if str(source) and folder.is_dir():
         return folder
-    hub_id = _HUB_ID.fullmatch(folder.as_posix()) if not str(source).startswith(".") else None
+    hub_id = split_hub_id(str(source))
     if not hub_id:
         raise BotRossError(f"{source}: is neither a folder nor a Hub id like owner/name or owner/name@revision")
     with hub_errors(f"{source}: is not a folder, and no such {kind} could be had from the Hub or its cache"):
-        snapshot = huggingface_hub.snapshot_download(
-            hub_id["repo"], repo_type=kind, revision=hub_id["revision"], allow_patterns=list(files)
-        )
+        repo, revision = hub_id
+        snapshot = huggingface_hub.snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=files)
     return Path(snapshot)
 
 

@@ -1,0 +1,53 @@
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+from huggingface_hub import constants, hf_api
+from huggingface_hub.utils import _http
+
+from botross.cli.main import main
+from tests.hub.stand_in import TOKEN, StandInHub
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in Hub, which this process and its children use with a write token and an empty cache."""
+    with StandInHub() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        home = tmp_path / "hf"
+        environment = {
+            "HF_ENDPOINT": server.url,
+            "HF_HOME": str(home),
+            "HF_HUB_CACHE": str(home / "hub"),
+            "HF_TOKEN_PATH": str(home / "token"),
+            "HF_HUB_DISABLE_XET": "1",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+        }
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+            # The client, already imported here, read these into constants.
+            monkeypatch.setattr(constants, "ENDPOINT" if name == "HF_ENDPOINT" else name, value)
+        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(hf_api.api, "endpoint", server.url)
+        monkeypatch.setenv("HF_TOKEN", TOKEN)
+        # It retries a failing request for 23 seconds.
+        monkeypatch.setattr(_http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None}))
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def botross(capsys):
+    """Runs a command in this process and returns what it printed. A failure raises SystemExit with its message."""
+
+    def run(*arguments):
+        try:
+            main(list(map(str, arguments)))
+        except SystemExit as exit:
+            if exit.code:
+                raise
+        return capsys.readouterr().out
+
+    return run
