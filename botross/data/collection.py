@@ -2,16 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.core.files import cache_folder, written_whole
 from botross.core.images import SUFFIXES, ImageSource, load_image
+from botross.data.catalogue import Episode, read_catalogue
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Collection:
     """What to call it in a page or a message."""
     pictures: tuple[Picture, ...]
     folder: Path | None = None
+    """Where the pictures lie. Uploads and pictures in memory have none."""
+    read_episodes: Callable[[], dict[str, Episode]] = field(default=dict, compare=False, repr=False)
+    """Titles, tags and the like by picture name, for the pictures that have them."""
 
     def __post_init__(self) -> None:
         if not self.pictures:
@@ -76,44 +80,30 @@ class Collection:
                 for name in files
                 if name[0] != "." and name[name.rfind(".") :].lower() in SUFFIXES
             ]
-        return cls(label or _printable(str(folder)), tuple(sorted(pictures, key=lambda each: each.name)), folder)
+        pictures.sort(key=lambda each: each.name)
+        return cls(label or _printable(str(folder)), tuple(pictures), folder, partial(_nearby_catalogue, folder))
 
     @classmethod
     def from_pictures(cls, sources: Iterable[ImageSource], label: str = "Your pictures") -> Self:
         """Paths, file contents or PIL images, in the order given. Files that share a name are numbered."""
-        named: dict[str, ImageSource] = {}
-        for number, source in enumerate(sources, 1):
-            name = f"picture {number}" if isinstance(source, bytes | Image.Image) else _printable(Path(source).name)
-            while name in named:
-                name = f"{Path(name).stem} ({number}){Path(name).suffix}"
-            named[name] = source
-        return cls(label, tuple(Picture(name, source) for name, source in named.items()))
+        sources = list(sources)
+        names = [
+            f"picture {number}" if isinstance(source, bytes | Image.Image) else _printable(Path(source).name)
+            for number, source in enumerate(sources, 1)
+        ]
+        return cls(label, tuple(map(Picture, _numbered(names), sources)))
 
     @classmethod
-    def from_dataset(cls, repo: str) -> Self:
-        """The first picture column of every split of a Hub data set, unpacked into the cache once."""
-        import datasets  # takes a second
+    def from_dataset(cls, dataset: str) -> Self:
+        """A Hub data set, `owner/name[@revision]`, or a folder: its Parquet files if it has any, else its pictures."""
+        from botross.data.parquet import unpack_dataset  # the Hub client and Arrow take a while to import
 
-        try:
-            rows = datasets.concatenate_datasets(list(datasets.load_dataset(repo).values()))
-        except Exception as error:  # the client raises its own, the Hub's, its HTTP library's and Arrow's errors
-            raise BotRossError(
-                f"{repo}: is neither a folder nor a Hub data set that can be read ({type(error).__name__}). "
-                "Check the name and the connection; a private data set needs HF_TOKEN."
-            ) from error
-        column = next((name for name, kind in rows.features.items() if isinstance(kind, datasets.Image)), None)
-        if column is None:
-            raise BotRossError(f"{repo}: has no column of pictures")
-        folder = cache_folder() / "datasets" / rows._fingerprint
-        if not folder.is_dir():
-            with written_whole(folder) as scratch:
-                scratch.mkdir()
-                cells = rows.select_columns(column).cast_column(column, datasets.Image(decode=False))[column]
-                for number, cell in enumerate(cells):
-                    if cell:
-                        contents = cell["bytes"] or Path(cell["path"]).read_bytes()
-                        (scratch / f"{number:05}.png").write_bytes(contents)
-        return cls.from_folder(folder, repo)
+        folder, names, episodes = unpack_dataset(dataset)
+        if not names:
+            return cls.from_folder(folder, dataset)
+        pictures = tuple(map(Picture, _numbered(names.values()), names))
+        by_name = {each.name: episodes[file] for each, file in zip(pictures, names, strict=True) if file in episodes}
+        return cls(dataset, pictures, folder, by_name.copy)
 
 
 CollectionSource = Collection | str | os.PathLike[str] | Iterable[ImageSource]
@@ -129,6 +119,20 @@ def open_collection(source: CollectionSource) -> Collection:
     if isinstance(source, str | os.PathLike):
         return Collection.from_folder(Path(source))
     return Collection.from_pictures(source)
+
+
+def _nearby_catalogue(folder: Path) -> dict[str, Episode]:
+    return read_catalogue(folder) or read_catalogue(folder.resolve().parent)
+
+
+def _numbered(names: Iterable[str]) -> list[str]:
+    """`names`, with each repeat made unique by its position."""
+    unique: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in unique:
+            name = f"{Path(name).stem} ({number}){Path(name).suffix}"
+        unique[name] = None
+    return list(unique)
 
 
 def _printable(name: str) -> str:
