@@ -68,4 +68,6 @@ def _rows(header_place: str, header: list[str], records: Iterator[tuple[str, lis
         if len(cells) < width or any(cells[len(header) :]):
             raise BotRossError(f"{place}: has {len(cells)} cells, but the header has {width}")
         rows.append(Row(place, {name: cell for name, cell in zip(header, cells, strict=False) if name}))
+    if not rows:
+        raise BotRossError(f"{header_place}: no rows follow this header")
     return rows

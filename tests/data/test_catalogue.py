@@ -52,6 +52,7 @@ def test_spreadsheet_forms_read_like_the_clean_table(tmp_path_factory, above, sp
     ("options", "message"),
     [
         ({"encoding": "cp1252"}, "not UTF-8"),
+        ({"tags": TAGS[:1]}, "no rows follow"),
         ({"tags": TAGS[1:]}, "no line names the columns episode, title"),
         ({"tags": [*TAGS, ["S02E01", "X", "maybe", "0"]]}, "line 4: lake is 'maybe'"),
         ({"tags": [*TAGS, ["Total", "", "2", "1"]]}, "line 4: episode is 'Total'"),
