@@ -63,6 +63,11 @@ class Collection:
         """A cache key that changes when any picture or name does."""
         return hashlib.sha256(repr([(each.name, each.key) for each in self.pictures]).encode()).hexdigest()[:32]
 
+    @property
+    def files(self) -> list[Path]:
+        """The pictures that are files."""
+        return [Path(each.source) for each in self.pictures if not isinstance(each.source, bytes | Image.Image)]
+
     def subset(self, indices: Iterable[int], label: str | None = None) -> Self:
         return replace(self, label=label or self.label, pictures=tuple(self.pictures[index] for index in indices))
 

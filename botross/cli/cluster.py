@@ -1,0 +1,67 @@
+"""`botross cluster`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botross.cli.progress import staged_progress
+from botross.core.errors import BotRossError
+from botross.themes.options import Features, Method, ThemeOptions
+
+app = typer.Typer()
+
+
+@app.command()
+def cluster(
+    folder: Annotated[
+        str, typer.Argument(metavar="FOLDER", help="Pictures, in subfolders too; or hf:OWNER/NAME for a Hub data set.")
+    ],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the tables, averages and report.")],
+    method: Annotated[Method | None, typer.Option(help="Left out, it is recommended.")] = ThemeOptions.method,
+    k: Annotated[int | None, typer.Option(help="How many themes. Left out, it is recommended.")] = ThemeOptions.k,
+    features: Annotated[Features, typer.Option(help="What to compare pictures by.")] = ThemeOptions.features,
+    components: Annotated[
+        int | None, typer.Option(help="Principal components to keep. Left out, all.")
+    ] = ThemeOptions.components,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same themes.")] = ThemeOptions.seed,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="N=TITLE", help="Your own title for theme N. Repeatable.")
+    ] = None,
+) -> None:
+    """Find the themes in a collection of pictures.
+
+    Tries three methods at every k from 4 to 25, and writes assignments.csv, statistics.csv, averages/*.png and
+    report.html. Unreadable files are skipped and listed.
+    """
+    from botross.data.collection import open_collection
+    from botross.themes.explore import find_themes
+    from botross.themes.recommend import describe_choice
+    from botross.themes.report import without_averages
+
+    titles = dict(map(_split_title, rename or []))
+    if out.is_file():
+        raise BotRossError(f"{out}: is a file, and the output is a folder")
+    collection = without_averages(open_collection(folder), out)
+    with staged_progress() as progress:
+        analysis = find_themes(
+            collection, method=method, k=k, features=features, components=components, seed=seed, progress=progress
+        ).rename(titles)
+    for line in (*(f"Skipped {reason}" for reason in analysis.skipped), *analysis.notes):
+        typer.echo(line, err=True)
+    analysis.save(out)
+
+    typer.echo(f"{len(analysis.collection)} pictures by {features}, {describe_choice(analysis.clustering)}:")
+    for theme in analysis.themes:
+        typer.echo(f"{theme.number:4}. {theme.title} ({len(theme.members)})")
+    typer.echo(analysis.recommendation.why)
+    if recovery := analysis.tag_recovery:
+        typer.echo(f"Tags recovered: AUC {recovery.auc:.2f}, adjusted Rand index {recovery.agreement:.2f}")
+    typer.echo(f"Wrote {out / 'report.html'}")
+
+
+def _split_title(text: str) -> tuple[int, str]:
+    number, _, title = text.partition("=")
+    if not number.strip().isdecimal():
+        raise BotRossError(f"--rename {text}: write the theme's number and a title, like --rename '3=misty lakes'")
+    return int(number), title

@@ -1,0 +1,70 @@
+"""`botross taste`."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botross.cli.progress import staged_progress
+
+app = typer.Typer()
+
+LISTED = 5
+
+
+@app.command()
+def taste(
+    ratings: Annotated[
+        list[Path],
+        typer.Argument(metavar="RATINGS...", help="A CSV file for each person, with the columns winner and loser."),
+    ],
+    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The pictures they rated, or hf:OWNER/NAME.")],
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the whole ranking to this CSV.")] = None,
+) -> None:
+    """Pool people's choices from the Explore tab, rank the pictures, and show where tastes differ."""
+    from botross.core.files import refuse_overwriting
+    from botross.data.collection import open_collection
+    from botross.data.spreadsheet import write_table
+    from botross.themes.search import index_styles
+    from botross.themes.taste import pool_tastes, read_ratings, taste_space
+
+    collection = open_collection(folder)
+    refuse_overwriting([out] if out else [], [*ratings, *collection.files])
+    for path in ratings:  # a bad table is refused before the slow part
+        read_ratings(path, collection)
+    with staged_progress() as progress:
+        index = index_styles(collection, progress)
+    for reason in index.skipped:
+        typer.echo(f"Skipped {reason}", err=True)
+    pooled = pool_tastes(taste_space(index), {str(path): read_ratings(path, index.collection) for path in ratings})
+    names, ranking = [picture.name for picture in index.collection.pictures], (-pooled.scores).argsort(stable=True)
+
+    typer.echo(f"Held-out accuracy of the pooled model: {_percent(pooled.accuracy)} (chance is 50%)")
+    for rater in pooled.raters:
+        own, shared = _percent(rater.own_accuracy), _percent(rater.pooled_accuracy)
+        typer.echo(f"  {rater.name}: {rater.choices} choices; own model {own}, pooled model {shared}")
+    typer.echo(f"Favourites: {', '.join(names[index] for index in ranking[:LISTED])}")
+    if len(pooled.raters) > 1:
+        typer.echo("Who agrees least (rank correlation, from -1 to 1):")
+        for (one, other), agreement in list(pooled.agreements.items())[:LISTED]:
+            typer.echo(f"  {one} and {other}: {agreement:.2f}")
+        typer.echo("Where they disagree most:")
+        for picture in (-pooled.disagreement).argsort(stable=True)[:LISTED]:
+            places = sorted(
+                (round(len(names) - each.standings[picture] * (len(names) - 1)), each.name) for each in pooled.raters
+            )
+            typer.echo(
+                f"  {names[picture]}: place "
+                + ", ".join(f"{place} for {name}" for place, name in (places[0], places[-1]))
+            )
+    if out:
+        values = zip(pooled.scores[ranking].round(4), pooled.disagreement[ranking].round(4), ranking, strict=True)
+        write_table(
+            out, ("file", "score", "disagreement"), ((names[at], score, spread) for score, spread, at in values)
+        )
+        typer.echo(f"Wrote {out}")
+
+
+def _percent(share: float) -> str:
+    return "unknown (too few pairs)" if math.isnan(share) else f"{share:.0%}"

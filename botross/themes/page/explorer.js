@@ -1,0 +1,211 @@
+// Shows what `explorer_page` returns inside `root`. In the app, `host.changed(state)` hears of each choice and
+// `host.opened(index)` of each picture looked at. With no host, as in the report, titles cannot be edited.
+function showExplorer(root, page, host) {
+  root.release?.();
+  root.innerHTML = page.html;
+  const find = (selector) => root.querySelector(selector);
+  const all = (selector) => [...root.querySelectorAll(selector)];
+  const { columns, rows } = page.map;
+  const [mapUrl, averagesUrl] = [page.map.url, page.averages.url].map(toBlobUrl);
+  root.release = () => [mapUrl, averagesUrl].forEach(URL.revokeObjectURL);
+  const [map, closeup, slider] = [find(".map"), find(".closeup"), find(".k input")];
+  const STRIP = 5;
+  let { method, k } = page.chosen;
+  let themes, openTheme = null, openCell = null;
+
+  const colourOf = (theme) => `oklch(${[0.72, 0.86, 0.58][theme % 3]} 0.17 ${(55 + theme * 137.5) % 360})`;
+  const square = (cell, inset) =>
+    `M${(cell % columns) * 4 + inset} ${Math.floor(cell / columns) * 3 + inset}h${4 - 2 * inset}v${3 - 2 * inset}h${2 * inset - 4}z`;
+  const squares = (cells, inset) => cells.map((cell) => square(cell, inset)).join("");
+
+  function paintSprite(element, sheet, url, index) {
+    const share = (position, count) => `${(100 * position) / Math.max(count - 1, 1)}%`;
+    const place = `${share(index % sheet.columns, sheet.columns)} ${share(Math.floor(index / sheet.columns), sheet.rows)}`;
+    element.style.background = `url(${url}) ${place} / ${sheet.columns * 100}% ${sheet.rows * 100}%`;
+  }
+
+  function thumbnail(cell) {
+    const button = Object.assign(document.createElement("button"), { type: "button", title: page.pictures[cell].title });
+    paintSprite(button, page.map, mapUrl, cell);
+    button.onclick = () => showPicture(cell);
+    return button;
+  }
+
+  function tellHost() {
+    host?.changed({ method, k, titles: themes.map((theme) => theme.title), theme: openTheme });
+  }
+
+  function drawOverlay() {
+    const frames = themes.map((theme, number) => `<path d="${squares(theme.cells, 0.13)}" stroke="${colourOf(number)}"/>`);
+    const others = openTheme === null ? [] : themes.flatMap((theme, number) => (number === openTheme ? [] : theme.cells));
+    const unused = Array.from({ length: columns * rows - page.pictures.length }, (_, each) => page.pictures.length + each);
+    find(".plane svg").innerHTML = `${frames.join("")}<path class="dimmed" d="${squares(others, 0)}"/>
+      <path class="unused" d="${squares(unused, 0)}"/><path class="picked" d="${openCell === null ? "" : square(openCell, 0)}"/>`;
+  }
+
+  function themeCard(theme, number) {
+    const card = find("template").content.firstElementChild.cloneNode(true);
+    const [average, title, size, members] = card.children;
+    card.style.setProperty("--colour", colourOf(number));
+    card.classList.toggle("open", number === openTheme);
+    paintSprite(average, page.averages, averagesUrl, theme.average);
+    average.ariaExpanded = number === openTheme;
+    average.onclick = () => {
+      openTheme = number === openTheme ? null : number;
+      drawThemes();
+      all(".average")[number].focus();
+    };
+    Object.assign(title, { value: theme.title, readOnly: !host, title: host ? "Type to rename" : "" });
+    title.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), title.blur());
+    title.onchange = () => {
+      const typed = title.value.replace(/\s+/g, " ").trim();
+      const taken = themes.some((other) => other !== theme && other.title.toLowerCase() === typed.toLowerCase());
+      if (typed && !taken) theme.title = typed;
+      title.value = theme.title;
+      size.textContent = taken ? "Another theme has that title" : count;
+      tellHost();
+    };
+    const count = `${theme.size} picture${theme.size > 1 ? "s" : ""}${number === openTheme ? ", most typical first" : ""}`;
+    size.textContent = count;
+    members.append(...theme.cells.slice(0, number === openTheme ? Infinity : STRIP).map(thumbnail));
+    return card;
+  }
+
+  function drawThemes() {
+    find(".themes").replaceChildren(...themes.map(themeCard));
+    drawOverlay();
+    tellHost();
+  }
+
+  function choose(choice) {
+    ({ method, k } = { method, k, ...choice });
+    themes = page.clusterings[`${method} ${k}`];
+    openTheme = null;
+    slider.value = page.ks.indexOf(k);
+    slider.ariaValueText = find(".k output").value = `${k} theme${k > 1 ? "s" : ""}`;
+    all("[data-method]").forEach((button) => (button.ariaPressed = button.dataset.method === method));
+    find(".recommended").ariaPressed = method === page.recommended.method && k === page.recommended.k;
+    all(".chosen").forEach((dot) => dot.classList.remove("chosen"));
+    all(`[data-choice="${method} ${k}"]`).forEach((dot) => dot.classList.add("chosen"));
+    drawThemes();
+    if (openCell !== null) writeFacts();
+  }
+
+  function writeFacts() {
+    const facts = { ...page.pictures[openCell], theme: themes.find((theme) => theme.cells.includes(openCell)).title };
+    for (const line of all("[data-fact]")) line.hidden = !(line.textContent = facts[line.dataset.fact] ?? "");
+    Object.assign(find(".facts a"), { hidden: !facts.video, href: facts.video ?? "" });
+  }
+
+  function showPicture(cell) {
+    openCell = cell;
+    closeup.hidden = cell === null;
+    drawOverlay();
+    if (cell === null) return;
+    paintSprite(find(".large"), page.map, mapUrl, cell);
+    writeFacts();
+    find(".nearest").replaceChildren(...page.pictures[cell].nearest.map(thumbnail));
+    closeup.scrollIntoView({ block: "nearest" });
+    view.reveal(((cell % columns) + 0.5) / columns, (Math.floor(cell / columns) + 0.5) / rows);
+    host?.opened(page.pictures[cell].index);
+  }
+
+  map.style.aspectRatio = `${columns * 4} / ${rows * 3}`;
+  find(".plane img").src = mapUrl;
+  find(".plane svg").setAttribute("viewBox", `0 0 ${columns * 4} ${rows * 3}`);
+  const view = panAndZoom(map, find(".plane"), Math.max(columns / 2.5, 1), (x, y) => {
+    const cell = Math.floor(y * rows) * columns + Math.floor(x * columns);
+    showPicture(page.pictures[cell] ? cell : null);
+  });
+  map.onkeydown = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    const factor = { "+": 1.6, "=": 1.6, "-": 0.625 }[event.key];
+    if (event.ctrlKey || event.metaKey || !(step || factor)) return;
+    event.preventDefault();
+    const cell = openCell === null ? 0 : openCell + step;
+    if (factor) view.zoom(factor);
+    else if (page.pictures[cell]) showPicture(cell);
+  };
+  root.onkeydown = (event) => void (event.key === "Escape" && showPicture(null));
+  all("[data-zoom]").forEach((button) => (button.onclick = () => view.zoom(+button.dataset.zoom)));
+  all("[data-method]").forEach((button) => (button.onclick = () => choose({ method: button.dataset.method })));
+  slider.oninput = () => choose({ k: page.ks[slider.value] });
+  find(".recommended").onclick = () => choose(page.recommended);
+  find(".close").onclick = () => showPicture(null);
+  find(".plots").onclick = ({ target }) => {
+    const choice = target.dataset.choice?.split(" ");
+    if (choice) choose({ method: choice[0], k: +choice[1] });
+  };
+  choose({});
+
+  return {
+    // Swaps the map's small tile for the whole picture, if that one is still open.
+    sharpen({ index, url }) {
+      if (page.pictures[openCell]?.index === index) find(".large").style.background = `url(${url}) center / contain no-repeat`;
+    },
+  };
+}
+
+// Hundreds of elements share each sheet, and a short address spares the browser parsing it for every one.
+function toBlobUrl(dataUrl) {
+  const text = atob(dataUrl.split(",")[1]);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" }));
+}
+
+// Drag, wheel and pinch move `plane` inside `frame`. Positions are shares of the width and height, from 0 to 1.
+function panAndZoom(frame, plane, mostZoom, onTap) {
+  let scale = 1, left = 0, top = 0, travelled = 0;
+  const pointers = new Map();
+  const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+  const position = (event) => {
+    const box = frame.getBoundingClientRect();
+    return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+  };
+
+  function moveTo(x, y) {
+    [left, top] = [clamp(x, 1 - scale, 0), clamp(y, 1 - scale, 0)];
+    plane.style.transform = `translate(${left * 100}%, ${top * 100}%) scale(${scale})`;
+    plane.style.setProperty("--scale", scale);
+    frame.classList.toggle("zoomed", scale > 1);
+  }
+
+  function zoom(factor, x = 0.5, y = 0.5) {
+    factor = clamp(scale * factor, 1, mostZoom) / scale;
+    scale = Math.abs(scale * factor - 1) < 1e-6 ? 1 : scale * factor;
+    moveTo(x - (x - left) * factor, y - (y - top) * factor);
+  }
+
+  frame.onwheel = (event) => {
+    if (scale === 1 && event.deltaY > 0) return; // nothing to zoom out of, so let the page scroll
+    event.preventDefault();
+    zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), ...position(event));
+  };
+  plane.onpointerdown = (event) => {
+    travelled = pointers.size ? Infinity : 0;
+    pointers.set(event.pointerId, event);
+    plane.setPointerCapture(event.pointerId);
+  };
+  plane.onpointermove = (event) => {
+    const before = pointers.get(event.pointerId);
+    if (!before) return;
+    const gap = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
+    const other = [...pointers.values()].find((each) => each !== before);
+    const [[x, y], [oldX, oldY]] = [position(event), position(before)];
+    pointers.set(event.pointerId, event);
+    travelled += gap(event, before);
+    if (other) zoom(gap(event, other) / (gap(before, other) || 1), ...position(other));
+    else moveTo(left + x - oldX, top + y - oldY);
+  };
+  plane.onpointerup = plane.onpointercancel = (event) => pointers.delete(event.pointerId);
+  plane.onclick = (event) => {
+    const [x, y] = position(event);
+    if (travelled < 8) onTap((x - left) / scale, (y - top) / scale);
+  };
+
+  function reveal(x, y) {
+    const hidden = [left + x * scale, top + y * scale].some((share) => share < 0 || share > 1);
+    if (hidden) moveTo(0.5 - x * scale, 0.5 - y * scale);
+  }
+  return { zoom, reveal };
+}

@@ -1,0 +1,33 @@
+"""Search by style."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botross.core.images import ImageSource, load_image
+from botross.data.collection import Collection, CollectionSource, open_collection
+from botross.themes.features import READ_SIDE, Progress, describe, read_pictures
+from botross.themes.geometry import Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class StyleIndex:
+    collection: Collection
+    """The pictures that could be read."""
+    vectors: NDArray[np.float32]
+    """A row for each."""
+    skipped: tuple[str, ...] = ()
+
+    def closest(self, picture: ImageSource) -> tuple[Indices, Floats]:
+        """Every position in the collection, closest to `picture` first, and their distances."""
+        apart = np.linalg.norm(self.vectors - describe(load_image(picture, max_side=READ_SIDE), "style"), axis=1)
+        order = apart.argsort(stable=True)
+        return order, apart[order].astype(float)
+
+
+def index_styles(collection: CollectionSource, progress: Progress | None = None) -> StyleIndex:
+    collection = open_collection(collection)
+    readings, skipped = read_pictures(collection, "style", progress)
+    readable = replace(collection, pictures=tuple(each.picture for each in readings))
+    return StyleIndex(readable, np.stack([each.vector for each in readings]), tuple(skipped))

@@ -1,0 +1,54 @@
+"""Episode tags as a table, and how well other features recover them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botross.data.catalogue import Episode
+from botross.themes.geometry import Floats, Indices, neighbours, principal_components, sample_indices
+from botross.themes.options import SAMPLE
+from botross.themes.sweep import sweep
+
+VOTERS = 10
+"""The nearest pictures that vote on a picture's tags. A tag is scored if this many have it and this many lack it."""
+
+
+@dataclass(frozen=True)
+class TagRecovery:
+    by_tag: dict[str, float]
+    """The ROC AUC of predicting each tag from a picture's neighbours: 0.5 is chance and 1 is perfect."""
+    agreement: float
+    """The adjusted Rand index between the themes and k-means on the tags at the same k: 0 is chance, 1 the same."""
+
+    @property
+    def auc(self) -> float:
+        return float(np.mean(list(self.by_tag.values())))
+
+
+def tag_table(episodes: Sequence[Episode | None]) -> dict[str, NDArray[np.bool_]]:
+    """For each tag, most frequent first, which pictures have it."""
+    sets = [episode.tags if episode else frozenset() for episode in episodes]
+    table = {tag: np.array([tag in each for each in sets]) for tag in sorted(frozenset().union(*sets))}
+    return dict(sorted(table.items(), key=lambda item: -item[1].sum()))
+
+
+def tag_recovery(points: Floats, labels: Indices, episodes: Sequence[Episode | None]) -> TagRecovery | None:
+    """How much of the tags is in `points` and in their clusters. None if too few pictures are tagged."""
+    tagged = np.flatnonzero([episode is not None for episode in episodes])
+    tagged = tagged[sample_indices(len(tagged), SAMPLE, 0)]
+    table = tag_table([episodes[index] for index in tagged])
+    common = {tag: has for tag, has in table.items() if VOTERS <= has.sum() <= len(has) - VOTERS}
+    if not common:
+        return None
+    from sklearn.metrics import adjusted_rand_score, roc_auc_score  # takes a second
+
+    nearest = neighbours(points[tagged], VOTERS)
+    vectors = np.stack(list(table.values()), 1).astype(float)
+    k = min(len(set(labels[tagged])), len(np.unique(vectors, axis=0)))
+    by_tags = next(each for each in sweep(principal_components(vectors), [k]) if each.method == "kmeans")
+    return TagRecovery(
+        {tag: float(roc_auc_score(has, has[nearest].mean(1))) for tag, has in common.items()},
+        float(adjusted_rand_score(by_tags.labels, labels[tagged])),
+    )

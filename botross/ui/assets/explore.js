@@ -1,0 +1,13 @@
+
+// Joins the explorer above to Gradio. `page` and `closeup` come from the server; `value` is what it may ask for.
+let explorer, settling;
+const host = {
+  changed(view) {
+    props.value = view;
+    clearTimeout(settling);
+    settling = setTimeout(() => document.querySelector("#explore-query img") && trigger("edit"), 400);
+  },
+  opened: (index) => trigger("select", { index, value: index }),
+};
+watch("page", () => props.page && (explorer = showExplorer(element.firstElementChild, JSON.parse(props.page), host)));
+watch("closeup", () => props.closeup && explorer?.sharpen(props.closeup));

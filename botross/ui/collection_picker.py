@@ -1,0 +1,133 @@
+"""The controls that choose a collection, in Explore and in Collage. A visitor picks a kind and never names a path."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import gradio as gr
+from gradio.components import Component
+
+from botross.core.errors import BotRossError
+from botross.data.collection import Collection
+from botross.data.fetch import data_folder, fetch_data, is_fetched
+from botross.themes.features import Progress
+from botross.ui import self_painted
+from botross.ui.studio import Studio, Trigger, friendly
+
+BAR = gr.Progress()
+"""As a parameter's default, it asks Gradio for a progress bar."""
+
+MAX_UPLOADS = 1_000
+NAMES = {"real": "Bob Ross's paintings", "gallery": self_painted.LABEL, "uploads": "Your pictures"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a visitor has picked. It lives on the server."""
+
+    kind: str | None = None
+    """None is whichever the app offers first."""
+    uploads: Collection | None = None
+    theme: Collection | None = None
+
+
+@dataclass(frozen=True)
+class Picker:
+    studio: Studio
+    choice: gr.State
+    """Holds a Choice: give it to handlers as an input. Its `change` fires when another collection is picked."""
+
+    def open(self, choice: Choice, progress: Progress | None = None) -> Collection:
+        kind = choice.kind or default_kind()
+        if visitors := {"uploads": choice.uploads, "theme": choice.theme}.get(kind):
+            return visitors
+        if kind == "dataset":
+            return _dataset(os.environ["BOTROSS_DATASET"])
+        if kind == "real":
+            return Collection.from_folder(data_folder() / "paintings", NAMES["real"])
+        return self_painted.self_painted(self.studio, progress)
+
+
+@dataclass(frozen=True)
+class ThemeOffer:
+    """On `trigger`, the next tab's picker takes `get_theme(*inputs)` as its collection, and that tab is shown."""
+
+    trigger: Trigger
+    get_theme: Callable[..., Collection]
+    inputs: Sequence[Component]
+
+
+theme_offers: WeakKeyDictionary[Studio, ThemeOffer] = WeakKeyDictionary()
+
+
+def default_kind() -> str:
+    return "dataset" if os.environ.get("BOTROSS_DATASET") else "real" if is_fetched() else "gallery"
+
+
+def uploaded_collection(files: Sequence[str]) -> Collection:
+    if len(files) > MAX_UPLOADS:
+        raise BotRossError(f"That is {len(files):,} files, and the limit here is {MAX_UPLOADS:,}.")
+    return Collection.from_pictures(files, NAMES["uploads"])
+
+
+def shown_progress(bar: gr.Progress) -> Progress:
+    return lambda stage, done, total: bar((done, total), stage)
+
+
+def collection_picker(studio: Studio) -> Picker:
+    """Draw the controls here."""
+    choice = gr.State(Choice())
+    kinds = gr.Radio(_kinds(), value=default_kind, label="Collection", container=False, elem_classes="collections")
+    with gr.Row(visible=False, equal_height=True) as fetching:
+        gr.Markdown("The 403 paintings are under copyright, so they are downloaded (85 MB) only when you ask.")
+        fetch = gr.Button("Fetch the paintings", variant="primary", scale=0, min_width=190)
+    files = gr.File(label=f"Up to {MAX_UPLOADS:,} pictures", file_count="multiple", visible=False, height=150)
+
+    def pick(kind: str, chosen: Choice) -> tuple[Choice, Any, Any]:
+        unfetched = kind == "real" and not is_fetched()
+        waiting = unfetched or (kind == "uploads" and not chosen.uploads)
+        picked = chosen if waiting else replace(chosen, kind=kind)
+        return picked, gr.update(visible=unfetched), gr.update(visible=kind == "uploads")
+
+    @friendly
+    def fetch_paintings(chosen: Choice, bar: gr.Progress = BAR) -> tuple[Choice, Any]:
+        fetch_data(progress=lambda done, total: bar((done, total), "Fetching"))
+        return replace(chosen, kind="real"), gr.update(visible=False)
+
+    @friendly
+    def take_uploads(uploads: list[str] | None, chosen: Choice) -> Choice:
+        return replace(chosen, kind="uploads", uploads=uploaded_collection(uploads)) if uploads else chosen
+
+    quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": None}
+    kinds.input(pick, [kinds, choice], [choice, fetching, files], **quiet)
+    files.change(take_uploads, [files, choice], choice, **quiet)
+    fetch.click(fetch_paintings, choice, [choice, fetching], show_progress_on=kinds, api_visibility="private")
+
+    if offer := theme_offers.pop(studio, None):
+        tab: Any = kinds
+        while not isinstance(tab, gr.Tab):
+            tab = tab.parent
+
+        @friendly
+        def take_theme(chosen: Choice, *values: Any) -> tuple[Any, ...]:
+            theme = offer.get_theme(*values)
+            radio = gr.update(choices=[*_kinds(), (theme.label, "theme")], value="theme")
+            hidden = [gr.update(visible=False) for _ in range(2)]
+            return replace(chosen, kind="theme", theme=theme), radio, *hidden, gr.Tabs(selected=tab.id)
+
+        offer.trigger(take_theme, [choice, *offer.inputs], [choice, kinds, fetching, files, tab.parent], **quiet)
+    return Picker(studio, choice)
+
+
+def _kinds() -> list[tuple[str, str]]:
+    first = [("This app's data set", "dataset")] if os.environ.get("BOTROSS_DATASET") else []
+    return [*first, *((name, kind) for kind, name in NAMES.items())]
+
+
+@cache
+def _dataset(dataset: str) -> Collection:
+    collection = Collection.from_dataset(dataset)
+    return replace(collection, label="This app's data set") if os.path.isdir(dataset) else collection  # noqa: PTH112

@@ -1,0 +1,187 @@
+"""The Explore tab: the map and its themes, search by style, taste, and the `find_themes` endpoint."""
+
+import html
+from typing import Any
+
+import gradio as gr
+
+from botross.core.errors import BotRossError
+from botross.data.collection import Collection
+from botross.themes.explorer import PAGE, data_url
+from botross.themes.options import FEATURES, METHODS, Features, Method, ThemeOptions
+from botross.ui.collection_picker import (
+    BAR,
+    Choice,
+    Picker,
+    ThemeOffer,
+    collection_picker,
+    shown_progress,
+    theme_offers,
+    uploaded_collection,
+)
+from botross.ui.explore_taste import SHOWN, build_taste, captioned, results_gallery
+from botross.ui.explore_work import Study, as_shown, required, zipped
+from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro, picture_input
+from botross.ui.theme import asset
+
+View = dict[str, Any] | None
+"""What the page reports: its method, k, titles and open theme."""
+
+QUICK: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": 4}
+SLOW: dict[str, Any] = {"api_visibility": "private", "concurrency_id": HEAVY_JOBS}
+
+
+def build(studio: Studio) -> None:
+    intro("Every picture of a collection on one map, sorted into themes. Slide for more or fewer.")
+    with gr.Row(elem_id="explore-choices"):
+        with gr.Column(scale=4, min_width=280):
+            picker = collection_picker(studio)
+        choices = [(f"Compare by {name}", name) for name in FEATURES]
+        features = gr.Dropdown(
+            choices, value=ThemeOptions.features, label="Features", container=False, filterable=False, min_width=180
+        )
+    explorer = gr.HTML(
+        html_template="<div></div>",
+        js_on_load=(PAGE / "explorer.js").read_text("utf-8") + asset("explore.js"),
+        head=f"<style>{(PAGE / 'explorer.css').read_text('utf-8')}{asset('explore.css')}</style>",
+        apply_default_css=False,
+        elem_id="explorer",
+        page=None,
+        closeup=None,
+    )
+    study = gr.State()
+    _show_themes(studio, picker, features, explorer, study)
+    _add_exports(studio, explorer, study)
+    with gr.Row():
+        with gr.Column(min_width=300):
+            _build_search(studio, explorer, study)
+        with gr.Column(min_width=300):
+            build_taste(study)
+    _add_endpoint(picker)
+
+
+def _show_themes(studio: Studio, picker: Picker, features: gr.Dropdown, explorer: gr.HTML, study: gr.State) -> None:
+    def study_of(choice: Choice, kind: Features, bar: gr.Progress) -> Study:
+        collection = picker.open(choice, shown_progress(bar))
+        return Study(collection, ThemeOptions(features=kind), collection.key)
+
+    @friendly
+    def show_or_queue(choice: Choice, kind: Features, shown: Study | None, jobs: int, bar: gr.Progress = BAR) -> Any:
+        """Results that are ready do not wait in line behind other visitors' slow jobs."""
+        wanted = study_of(choice, kind, bar)
+        if wanted == shown:
+            return gr.skip()
+        return {explorer: gr.update(page=wanted.page()), study: wanted} if wanted.ready else {queued: jobs + 1}
+
+    @friendly
+    def analyse(choice: Choice, kind: Features, bar: gr.Progress = BAR) -> tuple[Any, Study]:
+        wanted = study_of(choice, kind, bar)
+        return gr.update(page=wanted.page(shown_progress(bar))), wanted
+
+    @friendly
+    def sharpen(shown: Study | None, event: gr.SelectData) -> Any:
+        pictures = required(shown).analysis().collection.pictures
+        if event.index not in range(len(pictures)):
+            return gr.skip()
+        return gr.update(closeup={"index": event.index, "url": data_url(pictures[event.index].load(800))})
+
+    queued = gr.State(0)
+    gr.on(
+        [studio.arrival, picker.choice.change, features.input],
+        show_or_queue,
+        [picker.choice, features, study, queued],
+        [explorer, study, queued],
+        trigger_mode="always_last",
+        **QUICK | {"show_progress": "full"},
+    )
+    queued.change(analyse, [picker.choice, features], [explorer, study], trigger_mode="always_last", **SLOW)
+    explorer.select(sharpen, study, explorer, trigger_mode="always_last", **QUICK)
+
+
+def _add_exports(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
+    def open_theme(shown: Study | None, view: View) -> Collection:
+        if not view or view["theme"] is None:
+            raise BotRossError("Open a theme first: choose its average painting.")
+        analysis = as_shown(shown, view)
+        theme = analysis.themes[view["theme"]]
+        return analysis.collection.subset(theme.members, f"Theme: {theme.title}")
+
+    with gr.Row(elem_classes="send-row"):
+        export = gr.Button("Export the tables and report", size="sm")
+        if "collage" in studio.tabs:
+            cut = gr.Button("Cut a collage from the open theme", size="sm")
+            theme_offers[studio] = ThemeOffer(cut.click, open_theme, [study, explorer])
+    archive = gr.File(label="Tables, averages and report", interactive=False, visible=False)
+
+    @friendly
+    def save(shown: Study | None, view: View) -> Any:
+        return gr.update(value=zipped(as_shown(shown, view)), visible=True)
+
+    export.click(save, [study, explorer], archive, **QUICK | {"concurrency_limit": 1})
+    study.change(lambda: gr.update(visible=False), None, archive, **QUICK)
+
+
+def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
+    gr.Markdown("### Search by style\nGive a picture, or send one from another tab, to see its theme and its kin.")
+    query = picture_input("Any picture", height=220, elem_id="explore-query")
+    verdict = gr.HTML(js_on_load=None, elem_id="explore-verdict")
+    closest = results_gallery("Closest in style")
+
+    @friendly
+    def search(picture: str | None, shown: Study | None, view: View, bar: gr.Progress = BAR) -> Any:
+        if picture is None or shown is None:
+            return "", gr.update(visible=False)
+        analysis = as_shown(shown, view)
+        theme, indices = analysis.search(picture, SHOWN, shown.styles(shown_progress(bar)))
+        return f"Its theme: <b>{html.escape(theme.title)}</b>", gr.update(
+            value=captioned(analysis.collection, indices), visible=True
+        )
+
+    studio.receive(query)
+    inputs, outputs = [query, study, explorer], [verdict, closest]
+    query.change(
+        search, inputs, outputs, trigger_mode="always_last", show_progress_on=query, scroll_to_output=True, **SLOW
+    )
+    # The page fires `edit` once it shows other themes, and only while there is a picture to place among them.
+    explorer.edit(search, inputs, outputs, trigger_mode="always_last", show_progress_on=query, **SLOW)
+
+
+def _add_endpoint(picker: Picker) -> None:
+    @friendly
+    def find_themes(
+        collection: list[str] | None,
+        method: Method | None,
+        k: int | None,
+        features: Features,
+        components: int | None,
+        seed: int,
+    ) -> tuple[dict[str, Any], str]:
+        """Find the themes in these pictures, or in the app's own. Returns a summary, and the output folder zipped."""
+        options = ThemeOptions(method, k, features, components, seed)
+        opened = uploaded_collection(collection) if collection else picker.open(Choice())
+        analysis = Study(opened, options, opened.key).analysis()
+        names = [picture.name for picture in analysis.collection.pictures]
+        summary = {
+            "method": analysis.clustering.method,
+            "k": analysis.clustering.k,
+            "themes": [
+                {"title": theme.title, "files": [names[at] for at in theme.members]} for theme in analysis.themes
+            ],
+            "recommendation": analysis.recommendation.why,
+            "notes": analysis.notes,
+            "skipped": analysis.skipped,
+        }
+        return summary, zipped(analysis)
+
+    with gr.Group(visible=False):
+        inputs = [
+            gr.File(file_count="multiple"),
+            gr.Radio(list(METHODS), value=ThemeOptions.method),
+            gr.Number(ThemeOptions.k),
+            gr.Radio(list(FEATURES), value=ThemeOptions.features),
+            gr.Number(ThemeOptions.components),
+            gr.Number(ThemeOptions.seed),
+        ]
+        gr.Button().click(
+            find_themes, inputs, [gr.JSON(), gr.File()], api_name="find_themes", concurrency_id=HEAVY_JOBS
+        )

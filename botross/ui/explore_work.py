@@ -1,0 +1,80 @@
+"""The Explore tab's slow work, kept so that visitors who look at the same collection share it."""
+
+import json
+import secrets
+import shutil
+import tempfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gradio.utils import get_upload_folder
+
+from botross.core.errors import BotRossError
+from botross.data.collection import Collection
+from botross.themes.explore import Analysis, find_themes
+from botross.themes.explorer import explorer_page
+from botross.themes.features import Progress
+from botross.themes.options import ThemeOptions
+from botross.themes.search import StyleIndex, index_styles
+
+KEPT = 8
+
+
+@dataclass(frozen=True)
+class Study:
+    """A collection and how to analyse it. It is all that a visitor's session holds, so memory stays bounded."""
+
+    collection: Collection
+    options: ThemeOptions
+    version: str
+    """The collection's key when it was opened."""
+
+    @property
+    def ready(self) -> bool:
+        return "page" in _results(self)
+
+    def analysis(self, progress: Progress | None = None) -> Analysis:
+        if "analysis" not in (results := _results(self)):
+            results["analysis"] = find_themes(self.collection, **vars(self.options), progress=progress)
+        return results["analysis"]
+
+    def page(self, progress: Progress | None = None) -> str:
+        """As JSON, which Gradio passes on without looking through it."""
+        if "page" not in (results := _results(self)):
+            results["page"] = json.dumps(explorer_page(self.analysis(progress)))
+        return results["page"]
+
+    def styles(self, progress: Progress | None = None) -> StyleIndex:
+        if "styles" not in (results := _results(self)):
+            results["styles"] = index_styles(self.analysis(progress).collection, progress)
+        return results["styles"]
+
+
+@lru_cache(KEPT)
+def _results(study: Study) -> dict[str, Any]:
+    return {}
+
+
+def required(study: Study | None) -> Study:
+    if study is None:
+        raise BotRossError("Wait until the themes are shown.")
+    return study
+
+
+def as_shown(study: Study | None, view: dict[str, Any] | None) -> Analysis:
+    """The analysis with the method, k and titles that the page reports."""
+    analysis = required(study).analysis()
+    return analysis.choose(view["method"], view["k"]).rename(dict(enumerate(view["titles"], 1))) if view else analysis
+
+
+def download_path(name: str) -> Path:
+    """A new path among Gradio's own files, which it deletes in time."""
+    return Path(get_upload_folder()) / secrets.token_hex(16) / name
+
+
+def zipped(analysis: Analysis) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        analysis.save(folder)
+        return shutil.make_archive(str(download_path("themes")), "zip", folder)
