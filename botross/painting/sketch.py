@@ -72,7 +72,7 @@ def _stored_ids(image: Image.Image, brushes: Sequence[Brush]) -> Labels | None:
     if image.mode == "P":
         # Labelling tools keep the ids as indices and show them in colours of their own.
         indexed = np.isin(image, [brush.id for brush in brushes]).all()
-        if indexed and not (_nearest(colours, _palette(brushes))[1] <= _NEAR).all() and not grey:
+        if indexed and not grey and _exact_matches(colours, _sketch_colours(brushes)) is None:
             return np.array(image)
     return colours[..., 0].copy() if grey else None
 
@@ -96,11 +96,12 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
 
 
 def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels:
-    palette = _palette(brushes)
+    palette = _sketch_colours(brushes)
+    ids = np.array([BLANK, *(brush.id for brush in brushes)], np.uint8)
+    if (exact := _exact_matches(pixels, palette)) is not None:
+        return ids[exact]
     nearest, distance = _nearest(pixels, palette)
-    labels = np.array([BLANK, *(brush.id for brush in brushes)], np.uint8)[nearest]
-    if not distance.any():
-        return labels
+    labels = ids[nearest]
 
     # The blend of two brushes is often a third brush's colour. So only plateaus and the crests of thin strokes are
     # taken at their colour, and the slopes between them go to a neighbour.
@@ -111,15 +112,29 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     if drawn.mean() > 0.02 and (near | still)[drawn].mean() < 0.4:
         raise NotASketchError(name)
     sure = still | (near & ((unevenness <= _FLAT) | _crests(pixels, 2 * window + 1)))
-    # A blurred sliver has a crest too, so a brush that a blend can imitate must show its true colour somewhere.
-    proven = np.bincount(nearest[sure & (still | (distance <= _EXACT))], minlength=len(palette)) >= window**2
-    sure &= (proven | ~_among_blends(palette, palette[proven]))[nearest]
+
+    def enough(mask: Mask) -> Mask:
+        return np.bincount(nearest[mask], minlength=len(palette)) >= window**2
+
+    # A speck of noise or a blurred sliver has a crest too. A brush needs more than a speck, and one that a blend
+    # can imitate must show its true colour.
+    proven = enough(sure & (still | (distance <= _EXACT)))
+    sure &= (proven | (enough(sure) & ~_among_blends(palette, palette[proven])))[nearest]
     return _flood(pixels, labels, sure) if sure.any() else labels
 
 
-def _palette(brushes: Sequence[Brush]) -> Pixels:
+def _sketch_colours(brushes: Sequence[Brush]) -> Pixels:
     """White, then each brush's colour."""
     return np.array([(255, 255, 255), *(brush.rgb for brush in brushes)], np.uint8)
+
+
+def _exact_matches(pixels: Pixels, palette: Pixels) -> NDArray[np.intp] | None:
+    """Each pixel's index in `palette`, or None if any pixel is not in it."""
+    weights = np.array([1 << 16, 1 << 8, 1], np.int32)
+    codes, known = pixels @ weights, palette @ weights
+    order = known.argsort()
+    index = order[np.searchsorted(known, codes, sorter=order).clip(max=len(known) - 1)]
+    return index if (known[index] == codes).all() else None
 
 
 def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
