@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from botross.cli.paint import ModelOption
 from botross.core.errors import BotRossError
 
 app = typer.Typer()
@@ -13,7 +14,7 @@ app = typer.Typer()
 def serve(
     host: Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
-    model: Annotated[str | None, typer.Option(help="A painter's folder or Hub id. Default: the bundled one.")] = None,
+    model: ModelOption = None,
 ) -> None:
     """Start the web app."""
     from botross.ui.build import build_app, launch

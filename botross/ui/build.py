@@ -1,22 +1,30 @@
 """Puts the tabs together and serves them."""
 
+import html
+import os
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 import gradio as gr
+from starlette.middleware import Middleware
 
-from botross.ui.studio import MAX_UPLOAD_BYTES, Studio
+from botross.ui.limits import FILE_LIFETIME, MAX_FILE_BYTES, QUEUE_SIZE, limit_bodies
+from botross.ui.studio import Studio
 from botross.ui.theme import ASSETS, asset, make_theme
 
 TABS: tuple[str, ...] = ()
-QUEUE_SIZE = 64
-FILE_LIFETIME = 30 * 60
-"""Seconds that uploads and results stay on the server."""
+NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
 
 
 def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks:
-    """The app with these tabs, each built by `botross.ui.<name>_tab`. `model` replaces the bundled painter."""
-    studio = Studio(tabs, model)
+    """The app with these tabs, each built by `botross.ui.<name>_tab`.
+
+    `model`, or else BOTROSS_MODEL, names a painter to use instead of the bundled one.
+    """
+    studio = Studio(tabs, model or os.environ.get("BOTROSS_MODEL") or None)
+    if studio.model:
+        _ = studio.painter  # a model that cannot be had stops the launch
     with gr.Blocks(title="Bot Ross", analytics_enabled=False, delete_cache=(60, FILE_LIFETIME)) as app:
         gr.HTML(f"<header>{asset('logo.svg')}<h1>Bot Ross</h1></header>", elem_id="masthead", js_on_load=None)
         with gr.Tabs(elem_id="tabs") as strip:
@@ -24,7 +32,9 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks
                 with studio.tab(name, app):
                     import_module(f"botross.ui.{name}_tab").build(studio)
         studio.connect(strip)
-        gr.Markdown("Bot Ross is a fan project, not affiliated with Bob Ross Inc.", elem_id="notice")
+        notice = gr.HTML(f"<p>{NOTICE}</p>", elem_id="notice", js_on_load=None)
+        if "paint" in tabs:
+            app.load(lambda: _footer(studio), None, notice, show_progress="hidden", api_visibility="private")
     return app.queue(max_size=QUEUE_SIZE)
 
 
@@ -35,12 +45,20 @@ def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, 
         server_port=port,
         prevent_thread_lock=not block,
         theme=make_theme(),
-        css=asset("app.css"),
+        head=f"<style>{asset('app.css')}</style>",  # css= would rewrite the selectors in media queries
         favicon_path=ASSETS / "logo.svg",
-        footer_links=["api", "settings"],
-        max_file_size=MAX_UPLOAD_BYTES,
+        footer_links=["api"],
+        max_file_size=MAX_FILE_BYTES,
+        app_kwargs={"middleware": [Middleware(limit_bodies)]},
         enable_monitoring=False,
         run_history=False,
         ssr_mode=False,
     )
     return address
+
+
+def _footer(studio: Studio) -> str:
+    # Of a folder, only the last part: visitors need not know the server's paths.
+    model = studio.model or "bundled"
+    model = Path(model).name if Path(model).is_dir() else model
+    return f"<p>{NOTICE} Model: {html.escape(model)} · Device: {studio.painter.device}</p>"

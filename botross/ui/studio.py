@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 HEAVY_JOBS = "heavy"
 """The `concurrency_id` of every job that takes seconds, so that one runs at a time and strokes stay quick."""
 
-MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_SHOWN_SIDE = 2048
 """Pictures are shrunk to this when they are sent to another tab or converted for the browser."""
 

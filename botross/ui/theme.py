@@ -27,7 +27,7 @@ def make_theme() -> gr.Theme:
         secondary_hue=_SIENNA,
         neutral_hue=_UMBER,
         radius_size="lg",
-        font=[LocalFont("Source Sans 3"), LocalFont("Lora"), "sans-serif"],  # Lora is loaded for the headings
+        font=[LocalFont("Source Sans Pro", weights=(400, 700)), "sans-serif"],
     ).set(
         body_text_size="15px",
         body_background_fill="*neutral_50",

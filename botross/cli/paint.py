@@ -1,0 +1,77 @@
+"""`botross paint`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botross.core.errors import BotRossError
+
+app = typer.Typer()
+
+ModelOption = Annotated[
+    str | None,
+    typer.Option(metavar="ID_OR_FOLDER", envvar="BOTROSS_MODEL", help="A painter to use instead of the bundled one."),
+]
+
+
+@app.command()
+def paint(
+    sketches: Annotated[
+        list[Path], typer.Argument(metavar="SKETCH...", help="Pictures in brush colours, or grey maps of brush ids.")
+    ],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", help="A .png, .jpg or .webp file; for several sketches, a folder.")
+    ],
+    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same picture.")] = 0,
+    mood: Annotated[str, typer.Option(metavar="NAME", help="auto, winter, summer, autumn, sunset, night...")] = "auto",
+    mood_from: Annotated[Path | None, typer.Option(metavar="PICTURE", help="Take the mood of this picture.")] = None,
+    colour: Annotated[
+        list[str] | None, typer.Option(metavar="BRUSH=COLOUR", help="Such as sky=orange or lake=#204060. Repeatable.")
+    ] = None,
+    scale: Annotated[int, typer.Option(help="1 is about 448 x 336, in the sketch's shape; 2 is twice that.")] = 2,
+    model: ModelOption = None,
+) -> None:
+    """Paint landscapes from sketches."""
+    from tqdm import tqdm
+
+    import botross
+    from botross.core.brushes import BRUSHES
+    from botross.core.files import refuse_overwriting
+    from botross.core.images import load_image, save_image
+    from botross.painting.sketch import read_sketch
+
+    if mood_from and mood != "auto":
+        raise BotRossError("give --mood or --mood-from, not both")
+    colours = dict(_split_colour(text) for text in colour or [])
+    targets = _targets(sketches, out)
+    refuse_overwriting(targets, [*sketches, mood_from] if mood_from else sketches)
+    chosen_mood = load_image(mood_from, max_side=512) if mood_from else mood
+
+    # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
+    painter = botross.Painter.from_pretrained(model) if model else None
+    label_maps = [read_sketch(path, painter.brushes if painter else BRUSHES) for path in sketches]
+    painter = painter or botross.Painter.from_pretrained()
+
+    for labels, target in zip(label_maps, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
+        save_image(painter.paint(labels, seed=seed, mood=chosen_mood, colours=colours, scale=scale), target)
+    typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
+
+
+def _split_colour(text: str) -> tuple[str, str]:
+    brush, _, colour = (part.strip() for part in text.partition("="))
+    if not brush or not colour:
+        raise BotRossError(f"--colour {text}: write BRUSH=COLOUR, such as sky=orange")
+    return brush, colour
+
+
+def _targets(sketches: list[Path], out: Path) -> list[Path]:
+    from botross.core.images import WRITE_FORMATS, output_format
+
+    if not out.is_dir():
+        if len(sketches) == 1:
+            output_format(out)
+            return [out]
+        if out.exists() or out.suffix.lower() in WRITE_FORMATS:
+            raise BotRossError(f"{out}: must be a folder when there are several sketches")
+    return [out / f"{path.stem}.png" for path in sketches]
