@@ -141,6 +141,4 @@ def read_ratings(path: Path, collection: Collection) -> list[Choice]:
         if (winner := positions[row.cells["winner"]]) == (loser := positions[row.cells["loser"]]):
             raise row.error("loser", "another picture than the winner")
         choices.append((winner, loser))
-    if not choices:
-        raise BotRossError(f"{path}: holds no ratings")
     return choices

@@ -66,7 +66,7 @@ def find_traits(thumbnails: NDArray[np.uint8], tags: Mapping[str, Flags]) -> dic
         Trait("tone", "dark"): lightness < 0.32,
         Trait("tone", "pale"): lightness > 0.6,
         Trait("tone", "vivid"): chroma.mean((1, 2)) > 0.22,
-        Trait("tone", "muted"): chroma.mean((1, 2)) < 0.14,
+        Trait("tone", "muted"): (chroma.mean((1, 2)) < 0.14) & (lightness >= 0.32),
         Trait("layout", "light borders"): corners.min((1, 2)) > np.maximum(0.6, centre),
         Trait("layout", "bright centres"): centre > lightness + 0.1,
         Trait("layout", "dark foregrounds"): upwards > 0.2,
@@ -81,8 +81,8 @@ def find_traits(thumbnails: NDArray[np.uint8], tags: Mapping[str, Flags]) -> dic
         traits[Trait("layout", f"{name} {'skies' if tags else 'tops'}")] = top[name] & ~whole[name]
         traits[Trait("layout", f"{name} foregrounds")] = bottom[name] & ~whole[name]
     if tags:  # only then are the pictures known to be landscapes
-        warmth = by_hue[[0, 1, 4], :, :5].sum(0).mean((1, 2))
-        traits[Trait("subject", "sunsets")] = (warmth > 0.15) & (top["red"] | top["golden"] | top["purple"])
+        glow = chroma * ((hue > 300) | (hue < 42))
+        traits[Trait("subject", "sunsets")] = glow[:, :5].mean((1, 2)) > 0.14
         del traits[Trait("layout", "light borders")]  # the tags name frames better
     for tag, has in tags.items():
         if tag not in _IGNORED:
@@ -94,14 +94,14 @@ def find_traits(thumbnails: NDArray[np.uint8], tags: Mapping[str, Flags]) -> dic
 def make_titles(traits: Mapping[Trait, Flags], labels: Indices) -> list[str]:
     """A different title for each cluster.
 
-    It names traits that half of the members have, or a third where that is 1.5 times the collection's share.
+    It names traits that half of the members have, or two in five where that is 1.5 times the collection's share.
     """
     table, names = np.stack(list(traits.values()), 1), list(traits)
     weights = np.array([0.4 if trait.role in ("tone", "layout") else 1 for trait in names])  # things before light
     titles: list[str] = []
     for shares in one_hot(labels).T @ table / np.bincount(labels)[:, None]:
         lifts = (shares + 0.01) / (table.mean(0) + 0.01)
-        true = (shares >= 1 / 2) | ((shares >= 1 / 3) & (lifts >= 1.5))
+        true = (shares >= 0.5) | ((shares >= 0.4) & (lifts >= 1.5))
         scores = weights * shares * (0.1 + np.log(lifts))
         telling = [names[index] for index in np.argsort(-scores, stable=True) if true[index]]
         titles.append(next(title for title in _candidates(telling) if title not in titles))

@@ -13,10 +13,23 @@ function showExplorer(root, page, host) {
   let { method, k } = page.chosen;
   let themes, openTheme = null, openCell = null;
 
-  const colourOf = (theme) => `oklch(${[0.72, 0.86, 0.58][theme % 3]} 0.17 ${(55 + theme * 137.5) % 360})`;
-  const square = (cell, inset) =>
-    `M${(cell % columns) * 4 + inset} ${Math.floor(cell / columns) * 3 + inset}h${4 - 2 * inset}v${3 - 2 * inset}h${2 * inset - 4}z`;
-  const squares = (cells, inset) => cells.map((cell) => square(cell, inset)).join("");
+  const colourOf = (theme) => `oklch(${[0.7, 0.6, 0.86][theme % 3]} 0.13 ${(55 + theme * 137.5) % 360})`;
+  // In the overlay a cell is 4 x 3 units.
+  const box = (cell, x, y, width, height) =>
+    `M${(cell % columns) * 4 + x} ${Math.floor(cell / columns) * 3 + y}h${width}v${height}h${-width}z`;
+  const squares = (cells) => cells.map((cell) => box(cell, 0, 0, 4, 3)).join("");
+
+  // A band along each side of `cells` that faces another theme, like a country's border.
+  function outline(cells) {
+    const inside = new Set(cells), band = 0.1 + columns / 100;
+    const sides = (cell) => [
+      !(cell % columns && inside.has(cell - 1)) && box(cell, 0, 0, band, 3),
+      !((cell + 1) % columns && inside.has(cell + 1)) && box(cell, 4 - band, 0, band, 3),
+      !inside.has(cell - columns) && box(cell, 0, 0, 4, band),
+      !inside.has(cell + columns) && box(cell, 0, 3 - band, 4, band),
+    ];
+    return cells.flatMap(sides).filter(Boolean).join("");
+  }
 
   function paintSprite(element, sheet, url, index) {
     const share = (position, count) => `${(100 * position) / Math.max(count - 1, 1)}%`;
@@ -36,11 +49,11 @@ function showExplorer(root, page, host) {
   }
 
   function drawOverlay() {
-    const frames = themes.map((theme, number) => `<path d="${squares(theme.cells, 0.13)}" stroke="${colourOf(number)}"/>`);
+    const frames = themes.map((theme, number) => `<path d="${outline(theme.cells)}" fill="${colourOf(number)}"/>`);
     const others = openTheme === null ? [] : themes.flatMap((theme, number) => (number === openTheme ? [] : theme.cells));
     const unused = Array.from({ length: columns * rows - page.pictures.length }, (_, each) => page.pictures.length + each);
-    find(".plane svg").innerHTML = `${frames.join("")}<path class="dimmed" d="${squares(others, 0)}"/>
-      <path class="unused" d="${squares(unused, 0)}"/><path class="picked" d="${openCell === null ? "" : square(openCell, 0)}"/>`;
+    find(".plane svg").innerHTML = `${frames.join("")}<path class="dimmed" d="${squares(others.filter((cell) => cell !== openCell))}"/>
+      <path class="unused" d="${squares(unused)}"/><path class="picked" d="${squares(openCell === null ? [] : [openCell])}"/>`;
   }
 
   function themeCard(theme, number) {
