@@ -1,0 +1,1 @@
+"""Collage: new pictures pasted together from pieces of old ones."""

@@ -1,0 +1,87 @@
+"""make_collage: draw sources, cut them, choose pieces and paste them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from botross.collage.guided import arrange_like
+from botross.collage.landscape import arrange_landscape
+from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout, PieceSize, Size
+from botross.collage.pasting import paste
+from botross.collage.result import Collage
+from botross.collage.scatter import arrange_randomly
+from botross.collage.sheets import Sheet, UnreadablePictureError, fit, grid_for, load_sheet, trim_cache
+from botross.core.errors import BotRossError
+from botross.core.images import ImageSource, load_image
+from botross.data.collection import CollectionSource, Picture, open_collection
+
+SHEETS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
+"""How many sources one collage draws. The rest of a collection is never opened."""
+
+
+def make_collage(
+    collection: CollectionSource,
+    *,
+    size: Size | None = None,
+    seed: int = DEFAULTS.seed,
+    cut: Cut = DEFAULTS.cut,
+    layout: Layout = DEFAULTS.layout,
+    piece_size: PieceSize = DEFAULTS.piece_size,
+    edges: Edges = DEFAULTS.edges,
+    guide: ImageSource | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Collage:
+    """Paste a new picture together from pieces of those in `collection`: a folder, a list or `hf:OWNER/NAME`.
+
+    `cut="colours", layout="random", edges="hard"` is the essay's method. With a `guide`, pieces are chosen to rebuild
+    it, and `cut` and `layout` play no part. `size` is 900 x 675 unless given, or that area in the guide's shape.
+    `progress(done, total)` is called as each source is cut. Unreadable sources are skipped and listed in the result.
+    """
+    guide = None if guide is None else load_image(guide, max_side=2048)
+    size = CollageOptions(size or _natural_size(guide), seed, cut, layout, piece_size, edges).size
+    size = int(size[0]), int(size[1])
+    grid, random = grid_for(size), np.random.default_rng(seed)
+    sheets, skipped = _draw_sheets(collection, grid, None if guide else cut, piece_size, random, progress)
+    if guide:
+        pieces = arrange_like(fit(Picture("guide", guide), grid), sheets, piece_size, random)
+    elif layout == "landscape":
+        pieces = arrange_landscape(sheets, piece_size, random)
+    else:
+        pieces = arrange_randomly(sheets, random)
+    pixels, piece_map = paste(pieces, size, edges, random)
+    return Collage(Image.fromarray(pixels), pieces, piece_map, skipped)
+
+
+def _natural_size(guide: Image.Image | None) -> Size:
+    if guide is None:
+        return DEFAULTS.size
+    area, aspect = DEFAULTS.size[0] * DEFAULTS.size[1], min(max(guide.width / guide.height, 1 / 16), 16)
+    return round((area * aspect) ** 0.5), round((area / aspect) ** 0.5)
+
+
+def _draw_sheets(
+    source: CollectionSource,
+    grid: Size,
+    cut: Cut | None,
+    piece_size: PieceSize,
+    random: np.random.Generator,
+    progress: Callable[[int, int], object] | None,
+) -> tuple[list[Sheet], list[str]]:
+    collection = open_collection(source)
+    wanted = min(SHEETS[cut], len(collection))
+    sheets: list[Sheet] = []
+    skipped = []
+    for index in random.permutation(len(collection)):
+        try:
+            sheets.append(load_sheet(collection.pictures[index], grid, cut, piece_size))
+        except UnreadablePictureError as error:
+            skipped.append(str(error))
+        if progress:
+            progress(len(sheets), wanted)
+        if len(sheets) == wanted:
+            break
+    trim_cache()
+    if not sheets:
+        raise BotRossError(f"{collection.label}: none of its pictures can be read ({skipped[0]})")
+    return sheets, sorted(skipped)

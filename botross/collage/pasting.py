@@ -1,0 +1,125 @@
+"""Pieces on the grid to a picture at full size. Only one source is held at that size at a time."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from botross.collage.options import Edges, Size
+from botross.collage.regions import Array, outlines
+from botross.collage.sheets import Piece, Sheet, fit
+
+PAPER = (246, 241, 229)
+Box = tuple[slice, slice]
+
+
+def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Generator) -> tuple[Array, Array]:
+    """The (H, W, 3) picture, and the (H, W) index of the piece that shows at each pixel."""
+    grid = np.zeros(pieces[0].regions.shape, np.uint16)
+    for index, piece in enumerate(pieces):
+        grid[piece.mask] = index
+    scale = (size[0] * size[1]) ** 0.5 / 300
+    unit = scale * min(1, (14 / len(pieces)) ** 0.3)  # of the widths below: many small pieces need finer edges
+    if edges == "torn":
+        shown = _roughen(_enlarge(grid, size, smoothing=1.6 * unit / scale), unit, random)
+    else:
+        shown = grid if (grid.shape[1], len(grid)) == size else _enlarge(grid, size, smoothing=0.6)
+    feather = 2 * round(1.2 * unit) + 1
+    canvas = np.zeros((*shown.shape, 3), np.float32 if edges == "feathered" else np.uint8)
+    boxes = dict(_boxes(grid, size, margin=round(8 * scale) + 2))
+    for sheet, indices in _by_sheet(pieces, boxes).items():
+        source = sheet.pixels if grid.shape == shown.shape else fit(sheet.picture, size)
+        for index in indices:
+            box = boxes[index]
+            mask, paint = shown[box] == index, _window(source, box, scaled_shift(pieces[index], size))
+            if edges == "feathered":  # blurred masks still add up to 1 everywhere
+                canvas[box] += _blur(mask, feather)[..., None] * paint
+            else:
+                cv2.copyTo(paint, mask.view(np.uint8), canvas[box])
+    if edges == "torn":
+        canvas = _show_paper(canvas, shown, unit, random)
+    return cv2.convertScaleAbs(canvas), shown
+
+
+def scaled_shift(piece: Piece, size: Size) -> tuple[int, int]:
+    """The piece's shift in rows and columns of a canvas of `size`."""
+    rows, columns = piece.regions.shape
+    return round(piece.shift[0] * size[1] / rows), round(piece.shift[1] * size[0] / columns)
+
+
+def _by_sheet(pieces: list[Piece], visible: dict[int, Box]) -> dict[Sheet, list[int]]:
+    groups: dict[Sheet, list[int]] = {}
+    for index in visible:
+        groups.setdefault(pieces[index].sheet, []).append(index)
+    return groups
+
+
+def _boxes(grid: Array, size: Size, margin: int) -> Iterator[tuple[int, Box]]:
+    """Each index in `grid`, and a box on a canvas of `size` that holds it with `margin` to spare."""
+
+    def span(start: int, length: int, old: int, new: int) -> slice:
+        return slice(max(0, start * new // old - margin), min(new, (start + length) * new // old + margin))
+
+    for index in np.flatnonzero(np.bincount(grid.ravel())).tolist():
+        left, top, width, height = cv2.boundingRect((grid == index).view(np.uint8))
+        yield index, (span(top, height, grid.shape[0], size[1]), span(left, width, grid.shape[1], size[0]))
+
+
+def _window(source: Array, box: Box, shift: tuple[int, int]) -> Array:
+    """`source` in `box` moved by `shift`. Beyond its border, the border's pixels repeat."""
+    if shift == (0, 0):
+        return source[box]
+    rows, columns = (np.arange(span.start, span.stop) + step for span, step in zip(box, shift, strict=True))
+    return source[np.ix_(rows.clip(0, source.shape[0] - 1), columns.clip(0, source.shape[1] - 1))]
+
+
+def _enlarge(grid: Array, size: Size, smoothing: float) -> Array:
+    """A map of indices at `size`, with curves in place of stair steps: each pixel goes to the strongest claim."""
+    shown = cv2.resize(grid, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    strongest = np.zeros(shown.shape, np.uint8)
+    scale = np.divide(shown.shape, grid.shape)
+    for index, box in _boxes(grid, size, margin=round(3 * scale.max())):
+        claim = cv2.GaussianBlur((grid == index).view(np.uint8) * 255, (0, 0), smoothing)
+        left, top = box[1].start + 0.5, box[0].start + 0.5
+        to_grid = np.array([[1 / scale[1], 0, left / scale[1] - 0.5], [0, 1 / scale[0], top / scale[0] - 0.5]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        claim = cv2.warpAffine(claim, to_grid, shown[box].shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        shown[box][claim > strongest[box]] = index
+        np.maximum(strongest[box], claim, out=strongest[box])
+    return shown
+
+
+def _blur(mask: Array, side: int) -> Array:
+    """Two box filters: nearly Gaussian, at a cost that does not grow with `side`."""
+    return cv2.blur(cv2.blur(mask.astype(np.float32), (side, side)), (side, side))
+
+
+def _noise(shape: tuple[int, ...], unit: float, waves: dict[float, float], random: np.random.Generator) -> Array:
+    """Smooth noise about 0. `waves` maps wavelengths to amplitudes, both in units."""
+    total: Array = np.zeros((1, 1), np.float32)
+    for length, amplitude in waves.items():
+        rows, columns = (round(side / unit / length) + 1 for side in shape)
+        total = cv2.resize(total, (columns, rows), interpolation=cv2.INTER_CUBIC)
+        total += amplitude * unit * random.uniform(-1, 1, (rows, columns)).astype(np.float32)
+    return cv2.resize(total, shape[::-1])
+
+
+def _roughen(shown: Array, unit: float, random: np.random.Generator) -> Array:
+    across, down = (_noise(shown.shape, unit, {4: 0.7, 1: 0.4}, random) for _ in range(2))
+    across += np.arange(shown.shape[1], dtype=np.float32)
+    down += np.arange(shown.shape[0], dtype=np.float32)[:, None]
+    return cv2.remap(shown, across, down, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _show_paper(canvas: Array, shown: Array, unit: float, random: np.random.Generator) -> Array:
+    """Let each piece cast a shadow on those under it, and bare the paper's core along the tears."""
+    drop = max(1, round(1.8 * unit))
+    lit_by = cv2.copyMakeBorder(shown, drop, 0, drop // 2, 0, cv2.BORDER_REPLICATE)[: len(shown), : shown.shape[1]]
+    shadow = 0.5 * _blur(lit_by > shown, 2 * round(0.9 * unit) + 1)
+    canvas = cv2.blendLinear(canvas, np.zeros_like(canvas), 1 - shadow, shadow)
+    distance = cv2.distanceTransform((~outlines(shown)).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    width = 0.5 * unit + _noise(shown.shape, unit, {22: 0.8, 5: 0.3, 0.8: 0.25}, random)
+    paper = 0.92 * (width - distance + 0.3).clip(0, 1)
+    canvas = cv2.blendLinear(canvas, np.full_like(canvas, PAPER), 1 - paper, paper)
+    grain = _noise(shown.shape, 1, {max(1, unit / 2.5): 5}, random).astype(np.int8)  # hides the blur of small sources
+    return cv2.add(canvas, cv2.merge([grain] * 3), dtype=cv2.CV_8U)

@@ -1,0 +1,100 @@
+"""Source pictures, fitted to the canvas and cut, with a cache on disk."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from botross.collage.cutting import cut_picture
+from botross.collage.options import Cut, PieceSize, Size
+from botross.collage.regions import Array
+from botross.core.errors import BotRossError
+from botross.core.files import cache_folder, written_whole
+from botross.core.images import decode_image, to_rgb
+from botross.data.collection import Picture
+
+GRID_PIXELS = 300 * 300
+CACHED_SHEETS = 1000
+CACHE_VERSION = 1
+"""Raise it with any change to how pictures are fitted or cut."""
+
+
+class UnreadablePictureError(BotRossError):
+    """One source cannot be decoded, which need not stop a collage."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A source on the grid."""
+
+    picture: Picture
+    pixels: Array
+    """(H, W, 3) 8-bit RGB."""
+    regions: Array
+    """(H, W) numbers of connected regions, from 1. 0 is waste."""
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One connected part of a sheet, and where it is pasted."""
+
+    sheet: Sheet
+    regions: Array
+    number: int
+    shift: tuple[int, int] = (0, 0)
+    """From the piece's place on the canvas to its place in the sheet: grid rows and columns."""
+
+    @property
+    def mask(self) -> Array:
+        """(H, W) on the grid: where the piece lies on the canvas, before later ones cover any of it."""
+        return self.regions == self.number
+
+
+def grid_for(size: Size) -> Size:
+    """The size at which pieces are cut and chosen: the canvas's shape, but at most 300 x 300 in area."""
+    scale = min(1, (GRID_PIXELS / (size[0] * size[1])) ** 0.5)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def fit(picture: Picture, size: Size) -> Array:
+    """`picture` scaled to cover `size` and cropped to its middle, as (H, W, 3) 8-bit RGB."""
+    try:
+        pixels = np.asarray(to_rgb(decode_image(picture.source, min_side=max(size), name=picture.name)))
+    except BotRossError as error:
+        raise UnreadablePictureError(str(error)) from error
+    scale = max(size[0] / pixels.shape[1], size[1] / pixels.shape[0])
+    width, height = (max(1, round(side / scale)) for side in size)
+    top, left = (pixels.shape[0] - height) // 2, (pixels.shape[1] - width) // 2
+    middle = pixels[top : top + height, left : left + width]
+    return cv2.resize(middle, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def load_sheet(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize) -> Sheet:
+    """`picture` on `grid`, cut or, with no `cut`, in one piece."""
+    if cut is None:
+        return Sheet(picture, fit(picture, grid), np.ones(grid[::-1], np.uint16))
+    entry = _cache() / f"{picture.key}-{grid[0]}x{grid[1]}-{cut}-{piece_size}-{CACHE_VERSION}.npy"
+    with contextlib.suppress(OSError, ValueError, EOFError):  # absent or cut short
+        saved = np.load(entry)
+        return Sheet(picture, cv2.cvtColor(saved, cv2.COLOR_RGBA2RGB), saved[..., 3].astype(np.uint16))
+    pixels = fit(picture, grid)
+    regions = cut_picture(pixels, cut, piece_size)
+    with contextlib.suppress(BotRossError), written_whole(entry) as scratch:  # a full disk costs only speed
+        np.save(scratch, cv2.merge([pixels, regions.astype(np.uint8)]))  # no cut has over 255 regions
+    return Sheet(picture, pixels, regions)
+
+
+def trim_cache() -> None:
+    """Drop the oldest sheets beyond CACHED_SHEETS."""
+    with contextlib.suppress(OSError):  # no cache yet, or another process is trimming it
+        entries = list(os.scandir(_cache()))
+        if len(entries) > CACHED_SHEETS:
+            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-CACHED_SHEETS]:
+                Path(entry).unlink()
+
+
+def _cache() -> Path:
+    return cache_folder() / "collage"

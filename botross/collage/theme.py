@@ -1,0 +1,24 @@
+"""Limiting the sources to one of the themes that `botross cluster` found."""
+
+from pathlib import Path
+
+from botross.core.errors import BotRossError
+from botross.data.collection import Collection
+from botross.data.spreadsheet import as_text
+from botross.data.tables import read_table
+
+
+def limit_to_theme(collection: Collection, assignments: Path, theme: str) -> Collection:
+    """The pictures that `assignments` puts in `theme`, which is a cluster's number or its title."""
+    rows = read_table(assignments, ("file", "cluster", "title"))
+    titles = {row.whole_number("cluster"): row.cells["title"].removeprefix("'") for row in rows}
+    asked = theme.strip().casefold()
+    numbers = [number for number, title in titles.items() if asked in (str(number), title.casefold())]
+    if not numbers:
+        known = "; ".join(f"{number} {title}" for number, title in sorted(titles.items()))
+        raise BotRossError(f"{assignments}: has no theme {theme!r}, only: {known}")
+    files = {as_text(row.cells["file"]) for row in rows if row.whole_number("cluster") in numbers}
+    members = [index for index, picture in enumerate(collection.pictures) if as_text(picture.name).strip() in files]
+    if not members:
+        raise BotRossError(f"{assignments}: no file of the theme {theme!r} is in {collection.label}")
+    return collection.subset(members, f"Theme: {titles[numbers[0]]}")
