@@ -6,14 +6,59 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from botross.core.errors import BotRossError
+
 if TYPE_CHECKING:
     from botross.hub.upload import Files, Repo
 
 app = typer.Typer(name="push", help="Publish a model, the paired data set or the app on the Hub.", no_args_is_help=True)
 
-RepoId = Annotated[str, typer.Argument(metavar="REPO", help="The repository, as owner/name. It is created if need be.")]
+
+def _checked_id(repo: str) -> str:
+    from botross.core.hub import split_hub_id
+
+    if split_hub_id(repo) != (repo, None):
+        raise BotRossError(f"{repo}: is not a repository id like owner/name")
+    return repo
+
+
+RepoId = Annotated[str, typer.Argument(metavar="REPO", callback=_checked_id, help="As owner/name; created if need be.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be uploaded; upload and create nothing.")]
 Private = Annotated[bool, typer.Option("--private", help="Create it as private, and refuse a public one.")]
+
+
+@app.command()
+def model(
+    repo: RepoId,
+    source: Annotated[
+        str | None, typer.Option("--model", metavar="ID_OR_FOLDER", help="Default: the bundled model.")
+    ] = None,
+    private: Private = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Publish a painter with its card, and with the code that lets plain diffusers run it."""
+    from botross.hub.model import model_files
+    from botross.hub.upload import open_repo
+
+    files = model_files(repo, source)
+    _push(repo, files, dry_run, lambda: open_repo(repo, private=private).upload(files))
+
+
+@app.command()
+def dataset(
+    repo: RepoId,
+    source: Annotated[
+        str | None, typer.Option("--dataset", metavar="ID_OR_FOLDER", help="Default: the fetched public data.")
+    ] = None,
+    public: Annotated[bool, typer.Option("--public", help="Create it as public, if you have the right to.")] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Publish the pairs of paintings and label maps. They are private unless --public is given."""
+    from botross.hub.dataset import dataset_files
+    from botross.hub.upload import open_repo
+
+    files = dataset_files(repo, source)
+    _push(repo, files, dry_run, lambda: open_repo(repo, "dataset", private=not public).upload(files, ["data/*"]))
 
 
 @app.command()
@@ -38,9 +83,6 @@ def space(
 
 
 def _push(repo_id: str, files: "Files", dry_run: bool, push: Callable[[], "Repo"]) -> None:
-    from botross.hub.upload import check_repo_id
-
-    check_repo_id(repo_id)
     sizes = {name: file.stat().st_size if isinstance(file, Path) else len(file) for name, file in files.items()}
     amount = f"{len(sizes)} files ({sum(sizes.values()) / 1e6:.1f} MB)"
     if dry_run:

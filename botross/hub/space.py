@@ -15,7 +15,7 @@ CHECKOUT = Path(botross.__file__).parents[1]
 ZERO_GPU = "zero-a10g"
 
 _TOP_FILES = ("app.py", "README.md", "requirements.txt", "LICENSE")
-# Beside Python code: the page, the cards, the checksums and the bundled model.
+# Beside Python code: the page, the cards, the checksums, the labeller and the bundled model.
 _PACKAGE_FILES = (
     "**/*.py",
     "py.typed",
@@ -25,6 +25,8 @@ _PACKAGE_FILES = (
     "ui/**/*.svg",
     "hub/templates/*.md",
     "data/checksums.txt",
+    "train/outlines.txt",
+    "painting/*.safetensors",
     "painting/weights/**/*.json",
     "painting/weights/**/*.safetensors",
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import huggingface_hub
 
@@ -25,7 +25,7 @@ class Repo:
     url: str
     private: bool
 
-    def upload(self, files: Files, replacing: Sequence[str] = ()) -> None:
+    def upload(self, files: Files, replacing: Sequence[str] = ()) -> Self:
         """Commit all of `files` or none. Other remote files go only if they match a pattern in `replacing`."""
         api = huggingface_hub.HfApi()
         with hub_errors(f"{self.id}: the upload failed, and can be tried again"):
@@ -37,6 +37,7 @@ class Repo:
             fresh = [huggingface_hub.CommitOperationAdd(name, file) for name, file in files.items()]
             # Not upload_folder, which may split the files over several commits.
             api.create_commit(self.id, [*stale, *fresh], repo_type=self.kind, commit_message="Upload with Bot Ross")
+        return self
 
 
 def open_repo(repo_id: str, kind: RepoKind = "model", *, private: bool = False, **if_new: Any) -> Repo:
@@ -45,7 +46,6 @@ def open_repo(repo_id: str, kind: RepoKind = "model", *, private: bool = False, 
     An existing repository keeps its visibility, but a public one is refused when `private` is asked for.
     `if_new` goes to `create_repo`.
     """
-    check_repo_id(repo_id)
     if not huggingface_hub.get_token():
         raise BotRossError("Pushing needs a Hub token with write access: run `hf auth login`, or set HF_TOKEN")
     api = huggingface_hub.HfApi()
@@ -57,10 +57,3 @@ def open_repo(repo_id: str, kind: RepoKind = "model", *, private: bool = False, 
     if private and not repo.private:
         raise BotRossError(f"{repo.id}: is public, and this push is private; nothing was uploaded")
     return repo
-
-
-def check_repo_id(repo_id: str) -> None:
-    try:
-        huggingface_hub.utils.validate_repo_id(repo_id)
-    except ValueError:
-        raise BotRossError(f"{repo_id}: is not a repository id like owner/name") from None

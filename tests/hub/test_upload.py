@@ -36,9 +36,11 @@ def test_a_token_that_cannot_write_is_refused_on_opening(remote, monkeypatch, re
         open_repo(repo_id)
 
 
-def test_a_bad_id_is_refused_before_any_request(hub):
-    with pytest.raises(BotRossError, match="not a repository id"):
-        open_repo("https://huggingface.co/tester/painter")
+def test_a_bad_id_is_refused_before_any_request(hub, botross):
+    with pytest.raises(SystemExit, match="not a repository id"):
+        botross("push", "model", "https://huggingface.co/tester/painter")
+    with pytest.raises(BotRossError, match="Repo id must"):
+        open_repo("tester/my painter/2")
     assert hub.requests == []
 
 
