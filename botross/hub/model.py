@@ -39,7 +39,7 @@ def model_files(repo_id: str, model: str | Path | None = None) -> Files:
     record = _read_record(folder / RECORD)
     files[RECORD] = json.dumps(record, indent=2).encode()
     files["samples.jpg"] = _samples(painter)
-    files["README.md"] = render_card("model", repo=repo_id, painter=painter, record=record)
+    files["README.md"] = render_card("model", repo=repo_id, painter=painter, brushes=painter.brushes, record=record)
     return files
 
 

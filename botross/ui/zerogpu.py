@@ -17,7 +17,7 @@ Step = TypeVar("Step")
 def gpu_job(job: Callable[..., Iterator[Step]], load: Callable[[str], object]) -> Callable[..., Iterator[Step]]:
     """On ZeroGPU, run `job(..., device="cuda")` as one call, or on the CPU if no GPU is granted. Elsewhere, `job`.
 
-    Call it before the app is launched: `load("cuda")` must put the job's networks there by then.
+    Call it before the app is launched: `load(device)` must put the job's networks in place by then.
     The job runs in a forked process, so its arguments and steps are pickled and may hold no CUDA tensors.
     """
     if not on_zero_gpu():
@@ -25,6 +25,7 @@ def gpu_job(job: Callable[..., Iterator[Step]], load: Callable[[str], object]) -
     import spaces
 
     load("cuda")
+    load("cpu")  # now, because the platform deletes cached weights once it has packed them
 
     @spaces.GPU(duration=GPU_SECONDS)
     @friendly  # only a gr.Error keeps its text across the fork

@@ -50,7 +50,7 @@ def test_elsewhere_the_job_is_untouched():
 def test_a_whole_job_is_one_call_that_an_anonymous_quota_covers(platform):
     loaded = []
     run = gpu_job(job, loaded.append)
-    assert loaded == ["cuda"]
+    assert loaded == ["cuda", "cpu"]
     assert list(run(2)) == [(0, "cuda"), (1, "cuda")]
     (seconds,) = platform.asked
     assert 1.5 * seconds <= 120 / 4
