@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
+from botross.core.errors import BotRossError
+
 Labels = NDArray[np.uint8]
 """A label map: (height, width) brush ids."""
 
@@ -47,6 +49,22 @@ BRUSHES = (
     Brush("sea", 27, "#143c96"),
 )
 BRUSH_IDS = {brush.name: brush.id for brush in BRUSHES}
+TREES = ("pine", "leafy", "woods", "trunk")
+"""The brushes that plain "tree" stands for."""
+
+
+def brush_indices(labels: Labels, brushes: Sequence[Brush]) -> NDArray[np.uint8]:
+    """A label map with each id replaced by its brush's position in `brushes`."""
+    if labels.ndim != 2 or not labels.size or labels.dtype.kind not in "iu":
+        raise BotRossError(f"A label map is a 2-D array of whole numbers, not {labels.dtype} of shape {labels.shape}")
+    table = np.full(256, LEFT_OUT, np.uint8)
+    table[[brush.id for brush in brushes]] = range(len(brushes))
+    indices = table.take(labels, mode="clip")
+    if indices.max() == LEFT_OUT:
+        raise BotRossError(
+            f"The label map has ids that are no brush's: {np.unique(labels[indices == LEFT_OUT]).tolist()}"
+        )
+    return indices
 
 
 def draw_labels(labels: Labels, brushes: Sequence[Brush] = BRUSHES) -> Image.Image:

@@ -4,9 +4,13 @@ import numpy as np
 import torch
 from PIL import Image
 
+from botross.core.hub import on_zero_gpu
+
 
 def best_device() -> torch.device:
-    """CUDA or MPS where present, otherwise the CPU."""
+    """CUDA or MPS where present, otherwise the CPU. ZeroGPU lends its device only for the length of a call."""
+    if on_zero_gpu():
+        return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")

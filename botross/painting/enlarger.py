@@ -1,0 +1,26 @@
+"""A small network that doubles a painting's size and keeps its edges crisp."""
+
+import torch
+from diffusers import ConfigMixin, ModelMixin
+from diffusers.configuration_utils import register_to_config
+from torch import nn
+from torch.nn import functional
+
+
+class Enlarger(ModelMixin, ConfigMixin):
+    """(N, 3, H, W) in 0..1 to (N, 3, 2H, 2W): bicubic, plus a correction that is zero until it is trained."""
+
+    @register_to_config
+    def __init__(self, width: int = 32, depth: int = 6) -> None:
+        super().__init__()
+        self.layers = nn.Sequential()
+        for inputs in (3, *[width] * (depth - 1)):
+            conv = nn.Conv2d(inputs, width, 3, padding=1)
+            nn.init.kaiming_normal_(conv.weight, 0.2)
+            self.layers.extend([conv, nn.LeakyReLU(0.2, inplace=True)])
+        self.correction = nn.Conv2d(width, 12, 3, padding=1, bias=False)
+        nn.init.zeros_(self.correction.weight)
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        correction = functional.pixel_shuffle(self.correction(self.layers(pixels - 0.5)), 2)
+        return functional.interpolate(pixels, scale_factor=2, mode="bicubic") + 0.1 * correction

@@ -1,0 +1,101 @@
+"""The painter in reverse: a small head on DINOv2 features reads a picture as brushes."""
+
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+from torch import nn
+from torch.nn import functional
+
+from botross.core.backbones import DINO, imagenet_normalise, timm_backbone
+from botross.core.brushes import BRUSHES, Labels, draw_labels
+from botross.core.images import ImageSource, load_image
+from botross.core.runtime import best_device, to_tensor
+
+HEAD_FILE = Path(__file__).with_name("segmenter.safetensors")
+# Plain "tree" stands for any of four finer brushes, and the segmenter always says which.
+CLASSES = tuple(brush for brush in BRUSHES if brush.name != "tree")
+CLASS_IDS = np.array([brush.id for brush in CLASSES], np.uint8)
+MAX_SIDE = 1024
+_PATCH, _PATCHES = 14, 1200
+
+
+class Head(nn.Sequential):
+    """(N, 768, h, w) features to (N, len(CLASSES), 2h, 2w) logits."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            nn.Conv2d(768, 96, 1),
+            nn.GELU(),
+            nn.Dropout2d(0.1),
+            nn.Conv2d(96, 96, 3, padding=1),
+            nn.GELU(),
+            nn.Conv2d(96, 4 * len(CLASSES), 1),
+            nn.PixelShuffle(2),
+        )
+
+
+class Segmenter:
+    def __init__(self, head: Head, device: torch.device | str | None = None) -> None:
+        self.device = torch.device(device or best_device())
+        self.backbone = timm_backbone(DINO, dynamic_img_size=True).to(self.device)
+        self.head = head.to(self.device).eval()
+
+    @classmethod
+    @cache
+    def from_pretrained(cls, device: torch.device | str | None = None) -> Self:
+        """The bundled head. DINOv2-small (84 MB) is downloaded on first use."""
+        head = Head()
+        head.load_state_dict(load_file(HEAD_FILE))
+        return cls(head, device)
+
+    @torch.no_grad()
+    def features(self, picture: Image.Image) -> torch.Tensor:
+        """(1, 768, h, w) from a middle and the last block, with about 1,200 patches whatever the picture's shape."""
+        rows = min(max(round((_PATCHES * picture.height / picture.width) ** 0.5), 4), _PATCHES // 4)
+        size = (round(_PATCHES / rows) * _PATCH, rows * _PATCH)
+        pixels = imagenet_normalise(to_tensor(picture.resize(size, Image.Resampling.BICUBIC)).to(self.device))
+        blocks = self.backbone.forward_intermediates(pixels, indices=[7, 11], norm=True, intermediates_only=True)
+        return torch.cat(blocks, 1)
+
+    @torch.no_grad()
+    def probabilities(self, picture: Image.Image, features: torch.Tensor | None = None) -> torch.Tensor:
+        """(len(CLASSES), H, W) on the CPU for an RGB picture, with borders drawn to the picture's own edges."""
+        features = self.features(picture) if features is None else features.float().to(self.device)
+        size = (6 * features.shape[3], 6 * features.shape[2])
+        guide = to_tensor(picture.resize(size, Image.Resampling.BICUBIC)).to(self.device)
+        coarse = functional.interpolate(self.head(features).softmax(1), size[::-1], mode="bilinear")
+        return functional.interpolate(_snap(coarse, guide), picture.size[::-1], mode="bilinear")[0].cpu()
+
+    def label(self, picture: ImageSource) -> Labels:
+        """The picture's label map, in its shape and at most `MAX_SIDE` long."""
+        return most_likely(self.probabilities(load_image(picture, max_side=MAX_SIDE)))
+
+
+def most_likely(probabilities: torch.Tensor) -> Labels:
+    return CLASS_IDS[probabilities.max(0).indices.numpy()]
+
+
+def blobify(picture: ImageSource) -> Image.Image:
+    """A photo or painting as a sketch in brush colours."""
+    loaded = load_image(picture, max_side=MAX_SIDE)
+    return draw_labels(Segmenter.from_pretrained().label(loaded))
+
+
+def _snap(probabilities: torch.Tensor, guide: torch.Tensor) -> torch.Tensor:
+    """Average each pixel with those neighbours that have a similar colour in `guide`, at shrinking distances."""
+    height, width = guide.shape[2:]
+    for reach in (4, 2, 1):
+        padded = functional.pad(torch.cat([guide, probabilities], 1).contiguous(), [reach] * 4, mode="replicate")
+        total = torch.zeros_like(probabilities)
+        for top in (0, reach, 2 * reach):
+            for left in (0, reach, 2 * reach):
+                neighbour = padded[:, :, top : top + height, left : left + width]
+                likeness = (-(neighbour[:, :3] - guide).square().sum(1, keepdim=True) / 0.05).exp()
+                total.addcmul_(likeness, neighbour[:, 3:])
+        probabilities = total / total.sum(1, keepdim=True)
+    return probabilities

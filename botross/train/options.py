@@ -1,0 +1,65 @@
+"""What a training run can be told, and the presets."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Method = Literal["botross", "pix2pix", "l1"]
+Preset = Literal["smoke", "cpu", "gpu"]
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """A run ends at `steps` or after `minutes` of training, whichever comes first; the learning rate follows suit."""
+
+    method: Method = "botross"  # the others are the baselines
+    steps: int = 10_000_000
+    minutes: float = 30
+    seed: int = 0
+    batch: int = 16  # for each process
+    crop: tuple[int, int] = (320, 256)
+    side: int = 388  # paintings are scaled to the area of a square with this side
+    widths: tuple[int, ...] = (48, 96, 128, 192, 288)
+    backbones: tuple[str, ...] = ("vgg", "dino")  # what the critic looks through, besides the pixels
+    generator_rate: float = 5e-4
+    critic_rate: float = 8e-4
+    feature_weight: float = 1.0
+    colour_weight: float = 8.0
+    brush_weight: float = 0.3
+    average: float = 0.999
+    enlarger_steps: int = 3000
+    checkpoint_seconds: float = 120
+    compile: bool = True  # on CUDA only
+
+
+PRESETS: dict[Preset, TrainingOptions] = {
+    "smoke": TrainingOptions(
+        steps=12,
+        batch=2,
+        crop=(64, 48),
+        side=84,
+        widths=(8, 8, 16, 16, 16),
+        backbones=(),
+        enlarger_steps=2,
+        compile=False,
+    ),
+    "cpu": TrainingOptions(
+        minutes=120,
+        batch=4,
+        crop=(160, 128),
+        side=249,
+        widths=(24, 48, 96, 128, 192),
+        backbones=("resnet",),
+        feature_weight=2.0,
+        average=0.996,
+        enlarger_steps=400,
+        compile=False,
+    ),
+    "gpu": TrainingOptions(),
+}
+
+
+def for_method(options: TrainingOptions, method: Method) -> TrainingOptions:
+    """`options` for our own method, or with the size and rates of the pix2pix paper for a baseline."""
+    if method == "botross":
+        return options
+    return replace(options, method=method, crop=(256, 256), side=388, generator_rate=2e-4, critic_rate=2e-4)

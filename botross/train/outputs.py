@@ -1,0 +1,41 @@
+"""What a run leaves for people: the model, and previews of how it paints."""
+
+import json
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from PIL import Image
+
+from botross.core.brushes import Labels, draw_labels
+from botross.core.files import written_whole
+from botross.core.images import save_image
+from botross.painting.compose import compose_sketch
+from botross.painting.painter import Painter
+from botross.train.checkpoint import Progress
+from botross.train.options import TrainingOptions
+from botross.train.samples import Sample
+from botross.train.sheets import contact_sheet
+
+_COMPOSED_SEEDS = (14, 9, 26)
+
+
+def save_previews(run: Path, paint: Callable[[Labels], Image.Image], samples: Sequence[Sample], step: int) -> None:
+    """A Blob / Bob / Bot sheet of `samples`, and a strip of crude sketches, which holds nobody else's picture."""
+    rows = [(draw_labels(sample.labels), Image.fromarray(sample.painting), paint(sample.labels)) for sample in samples]
+    sheet = contact_sheet([tile for row in rows for tile in row], 3, 448, ("Blob", "Bob", "Bot"))
+    save_image(sheet, run / "previews" / f"pairs-{step:07}.jpg")
+    crude = [paint(compose_sketch(seed)) for seed in _COMPOSED_SEEDS]
+    save_image(contact_sheet(crude, len(crude), 448), run / "previews" / f"crude-{step:07}.jpg")
+
+
+def save_model(run: Path, painter: Painter, options: TrainingOptions, progress: Progress, **facts: object) -> None:
+    """Bring `run / "model"` up to date, each file whole, with the facts of its training for the model card."""
+    with tempfile.TemporaryDirectory(dir=run, prefix=".partial-") as scratch:
+        painter.save_pretrained(scratch)
+        record = {"steps": progress.step, "seconds": round(progress.seconds), **facts, "options": asdict(options)}
+        Path(scratch, "training.json").write_text(json.dumps(record, indent=2) + "\n")
+        for file in sorted(Path(scratch).rglob("*.*")):
+            with written_whole(run / "model" / file.relative_to(scratch)) as target:
+                file.replace(target)

@@ -1,0 +1,131 @@
+"""One update of the critic and the generator, and the state that it changes."""
+
+import copy
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch import nn
+
+from botross.core.runtime import has_fast_bf16
+from botross.train.batches import Batch
+from botross.train.contest import Contest, Losses
+from botross.train.options import TrainingOptions
+from botross.train.pix2pix import Pix2PixContest
+
+_EAGER_STEPS = 3  # before a CUDA graph is recorded: they compile, choose kernels and create the optimisers' state
+
+
+class Stepper:
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        generator: nn.Module,
+        contest: Contest | Pix2PixContest,
+        options: TrainingOptions,
+    ) -> None:
+        self.accelerator, self.contest, self.options = accelerator, contest, options
+        device = accelerator.device
+        self.networks = [
+            network.to(device, memory_format=torch.channels_last) for network in (generator, contest.critic)
+        ]  # type: ignore[call-overload]
+        cuda = device.type == "cuda"
+        # Launching a step's thousands of small kernels takes longer than running them, unless they are replayed.
+        self.replayable = cuda and accelerator.num_processes == 1
+        self.graph: torch.cuda.CUDAGraph | None = None
+        self.inputs: Batch | None = None
+        self.losses: Losses = {}
+        self.steps_taken = 0
+
+        # Tensors, so that a replayed step sees their new values.
+        self.rates = [torch.zeros((), device=device) for _ in self.networks]
+        self.blend = torch.zeros((), device=device)
+        betas = (0.0, 0.99) if options.method == "botross" else (0.5, 0.999)
+        self.optimisers = [
+            torch.optim.Adam(network.parameters(), rate, betas, fused=True, capturable=cuda)
+            for network, rate in zip(self.networks, self.rates, strict=True)
+        ]
+        self.generator, self.critic = (accelerator.prepare_model(network) for network in self.networks)
+        self.average = copy.deepcopy(generator).eval().requires_grad_(False)
+        if cuda:
+            torch.backends.cudnn.benchmark = True
+            if options.compile and isinstance(contest, Contest):
+                self.generator = torch.compile(self.generator, dynamic=False)
+                contest.eyes.compile(dynamic=False)
+
+    def __call__(self, batch: Batch, generator_rate: float, critic_rate: float, blend: float) -> Losses:
+        """`blend` is the share of the averaged weights that this step's replace. The losses last until the next call."""
+        for setting, value in zip((*self.rates, self.blend), (generator_rate, critic_rate, blend), strict=True):
+            setting.fill_(value)
+        self.inputs = self.inputs or Batch(*(torch.empty_like(part, device=self.accelerator.device) for part in batch))
+        for held, part in zip(self.inputs, batch, strict=True):
+            held.copy_(part, non_blocking=True)
+        if self.replayable:
+            self._replay(self.inputs)
+        else:
+            self._update(self.inputs)
+        self.steps_taken += 1
+        return self.losses
+
+    @property
+    def is_warm(self) -> bool:
+        """False while steps still include compiling, which does not count against the time budget."""
+        return self.accelerator.device.type != "cuda" or self.steps_taken > _EAGER_STEPS + 1
+
+    def state_dict(self) -> dict[str, Any]:
+        return {name: part.state_dict() for name, part in self._parts().items()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        groups = [dict(optimiser.param_groups[0]) for optimiser in self.optimisers]
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+        for optimiser, group in zip(self.optimisers, groups, strict=True):
+            optimiser.param_groups[0].update(group)  # our own rate tensors, and the settings for this device
+
+    def _parts(self) -> dict[str, Any]:
+        names = ("generator", "critic", "generator_optimiser", "critic_optimiser", "average")
+        return dict(zip(names, (*self.networks, *self.optimisers, self.average), strict=True))
+
+    def _replay(self, batch: Batch) -> None:
+        if self.steps_taken == 0:
+            self.stream = torch.cuda.Stream()
+        if self.steps_taken < _EAGER_STEPS:
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                self._update(batch)
+            torch.cuda.current_stream().wait_stream(self.stream)
+            return
+        if not self.graph:
+            self.graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(self.graph, stream=self.stream, capture_error_mode="thread_local"):
+                self._update(batch)
+        self.graph.replay()
+
+    def _update(self, batch: Batch) -> None:
+        device = self.accelerator.device
+        generator, critic = self.networks
+
+        def precision() -> torch.autocast:
+            return torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device), cache_enabled=False)
+
+        with precision():
+            played = self.contest.play(self.generator, batch)
+            critic_losses = self.contest.critic_losses(self.critic, played)
+        self._descend(self.optimisers[1], critic_losses)
+        critic.requires_grad_(False)
+        with precision():
+            generator_losses = self.contest.generator_losses(critic, played)
+        self._descend(self.optimisers[0], generator_losses)
+        critic.requires_grad_(True)
+        with torch.no_grad():
+            averaged = list(self.average.parameters())
+            change = torch._foreach_sub(list(generator.parameters()), averaged)
+            torch._foreach_mul_(change, self.blend)
+            torch._foreach_add_(averaged, change)
+        self.losses = {name: loss.detach() for name, loss in (critic_losses | generator_losses).items()}
+
+    def _descend(self, optimiser: torch.optim.Optimizer, losses: Losses) -> None:
+        if losses:
+            self.accelerator.backward(torch.stack(list(losses.values())).sum())
+            optimiser.step()
+            optimiser.zero_grad()
