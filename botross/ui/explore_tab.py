@@ -149,12 +149,12 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
 def _add_endpoint(picker: Picker) -> None:
     @friendly
     def find_themes(
-        collection: list[str] | None,
-        method: Method | None,
-        k: int | None,
-        features: Features,
-        components: int | None,
-        seed: int,
+        collection: list[str] | None = None,
+        method: Method | None = ThemeOptions.method,
+        k: int | None = ThemeOptions.k,
+        features: Features = ThemeOptions.features,
+        components: int | None = ThemeOptions.components,
+        seed: int = ThemeOptions.seed,
     ) -> tuple[dict[str, Any], str]:
         """Find the themes in these pictures, or in the app's own. Returns a summary, and the output folder zipped."""
         options = ThemeOptions(method, k, features, components, seed)

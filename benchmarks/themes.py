@@ -1,0 +1,134 @@
+"""Explore on the fetched paintings: its speed beside R and scikit-learn, in Chromium, and on 10,000 pictures.
+
+python -m benchmarks.themes [sweep] [browser] [large] [tags] [taste]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
+
+from benchmarks.stroke import running_app
+from botross import find_themes
+from botross.data.collection import open_collection
+from botross.data.fetch import data_folder
+from botross.themes.features import read_pictures
+from botross.themes.geometry import principal_components
+from botross.themes.options import SWEEP
+from botross.themes.search import index_styles
+from botross.themes.sweep import sweep
+from botross.themes.taste import Choice, learn_scores, next_pair, taste_space
+
+PAINTINGS = data_folder() / "paintings"
+
+# From the slider's event to the frame after the one that shows the new themes.
+SLIDE = """async (position) => {
+  const slider = document.querySelector(".k input"), start = performance.now();
+  slider.value = position;
+  slider.dispatchEvent(new Event("input", { bubbles: true }));
+  for (const _ of [0, 1]) await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}"""
+
+
+def time_sweep() -> None:
+    pixels = np.stack([each.vector for each in read_pictures(open_collection(PAINTINGS), "pixels")[0]])
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        points = principal_components(pixels)
+        ours = [each for each in sweep(points, SWEEP) if each.method == "kmeans"]
+        seconds = time.perf_counter() - start
+        theirs = [KMeans(k, n_init=10, random_state=0).fit(points).inertia_ for k in SWEEP]
+    ratios = np.divide([each.statistics["within.cluster.ss"] for each in ours], theirs)
+    print(f"Sweep, one core            {seconds:.2f} s")
+    print(f"Inertia over scikit-learn  {ratios.min():.4f} to {ratios.max():.4f}")
+    if not shutil.which("Rscript"):
+        print("The same in R              not run: it needs Rscript, fpc and mclust")
+        return
+    with tempfile.NamedTemporaryFile() as table:
+        np.savetxt(table.name, pixels, "%d")
+        command = ["Rscript", str(Path(__file__).with_suffix(".R")), table.name]
+        in_r, fits = map(float, subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).split())
+    print(f"The same in R              {in_r:.1f} s, {in_r / seconds:.0f} times as long; {fits:.0f} mixtures fitted")
+
+
+def time_browser() -> None:
+    with running_app() as address, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(address)
+        page.get_by_role("tab", name="Explore").click()
+        page.locator(".themes li").first.wait_for(timeout=300_000)
+        times = [page.evaluate(SLIDE, int(position)) for position in np.random.default_rng(0).permutation(len(SWEEP))]
+    print(f"A change of k              median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+def time_large(count: int = 10_000) -> None:
+    """The whole command, on JPEG crops of the paintings at their own size."""
+    random, paintings = np.random.default_rng(0), open_collection(PAINTINGS).pictures
+    with tempfile.TemporaryDirectory() as folder:
+        for first, painting in enumerate(paintings):
+            image = painting.load()
+            for number in range(first, count, len(paintings)):
+                box = (random.uniform(0, 0.3, 4) + np.array([0, 0, 0.7, 0.7])) * (image.size * 2)
+                image.resize(image.size, Image.Resampling.NEAREST, tuple(box)).save(
+                    f"{folder}/{number}.jpg", quality=90
+                )
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "botross", "cluster", folder, "-o", f"{folder}/out"]
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    assert status == 0
+    print(f"{count:,} pictures            {seconds:.0f} s ({cpu:.0f} core-seconds), {usage.ru_maxrss / 2**20:.2f} GiB")
+
+
+def measure_tags() -> None:
+    for features in ("pixels", "style", "content"):
+        analysis = find_themes(PAINTINGS, features=features, method="kmeans", k=10)
+        assert analysis.tag_recovery
+        recovery = analysis.tag_recovery
+        some = ", ".join(f"{tag} {recovery.by_tag[tag]:.2f}" for tag in ("WINTER", "OCEAN", "MOUNTAIN", "CABIN"))
+        print(f"Tags by {features:19}AUC {recovery.auc:.2f} ({some}), Rand index at k = 10 {recovery.agreement:.2f}")
+
+
+def measure_taste(raters: int = 50) -> None:
+    """Each simulated rater prefers whatever is closer in style to a painting of their own, and errs one time in ten."""
+    index, random = index_styles(PAINTINGS), np.random.default_rng(0)
+    points = taste_space(index)
+    accuracies: dict[int, list[float]] = {5: [], 10: [], 20: [], 40: []}
+    for favourite in random.permutation(len(points))[:raters]:
+        liking = -np.linalg.norm(index.vectors - index.vectors[favourite], axis=1)
+        choices: list[Choice] = []
+        while len(choices) < max(accuracies):
+            one, other = next_pair(points, choices, random)
+            choices.append((one, other) if (liking[one] > liking[other]) == (random.random() > 0.1) else (other, one))
+            if len(choices) in accuracies:
+                unseen = np.setdiff1d(np.arange(len(points)), choices)
+                scores, truth = learn_scores(points, choices)[unseen], liking[unseen]
+                accuracies[len(choices)].append(np.mean((scores[:, None] > scores)[truth[:, None] > truth]))
+    listed = ", ".join(f"{np.mean(each):.0%} after {count}" for count, each in accuracies.items())
+    print(f"Simulated raters           unseen pairs ordered rightly: {listed}")
+
+
+def main() -> None:
+    parts = {
+        "sweep": time_sweep,
+        "browser": time_browser,
+        "large": time_large,
+        "tags": measure_tags,
+        "taste": measure_taste,
+    }
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

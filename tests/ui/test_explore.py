@@ -1,0 +1,148 @@
+import io
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from PIL import Image
+from playwright.sync_api import expect
+
+from botross import find_themes
+from botross.core.brushes import BRUSHES, draw_labels
+from botross.ui import collection_picker, self_painted
+
+COLOURS = ("navy", "orange", "green")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Twelve pictures in three colours, which the app takes as its data set."""
+    folder, random = tmp_path_factory.mktemp("pictures"), np.random.default_rng(0)
+    for number in range(12):
+        pixels = np.asarray(Image.new("RGB", (64, 48), COLOURS[number % 3])) + random.normal(0, 15, (48, 64, 3))
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"<b>{COLOURS[number % 3]}{number}.png")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BOTROSS_DATASET", str(folder))
+        yield folder
+
+
+@pytest.fixture
+def page(folder, serve, open_page):
+    page = open_page(serve("explore", "collage"))
+    expect(page.locator(".themes li")).to_have_count(3)
+    return page
+
+
+def test_a_visitor_slides_looks_renames_and_exports(page):
+    page.get_by_role("button", name="complete linkage").click()
+    page.locator(".k input").press("ArrowRight")
+    expect(page.locator(".themes li")).to_have_count(4)
+
+    page.locator(".map").click(position={"x": 10, "y": 10})
+    expect(page.locator(".facts h3")).to_contain_text("<b>")
+    expect(page.locator(".nearest button")).to_have_count(6)
+    page.wait_for_function("document.querySelector('.large').style.backgroundSize === 'contain'")
+    page.get_by_role("button", name="Zoom in").click()
+    expect(page.locator(".map.zoomed")).to_be_visible()
+
+    titles = page.locator(".themes textarea")
+    for title in (titles.nth(0), titles.nth(1)):
+        title.fill("=Mine")
+        title.press("Enter")
+    expect(page.get_by_text("Another theme has that title")).to_be_visible()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.locator("a[download='themes.zip']").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert archive.read("assignments.csv").count(b",1,'=Mine") == 4
+        assert "averages/theme-004.png" in archive.namelist()
+
+
+def test_uploads_replace_the_collection_and_bad_ones_are_listed(page, folder):
+    files = [(path.name[3:], path.read_bytes()) for path in sorted(folder.iterdir())[3:6]] + [("empty.jpg", b"")]
+    explore = page.locator("#explore")
+    explore.get_by_text("Your pictures").click()
+    uploads = [{"name": name, "mimeType": "image/png", "buffer": contents} for name, contents in files]
+    explore.locator("input[type=file][multiple]").set_input_files(uploads)
+    expect(page.locator(".themes li")).to_have_count(2)
+    expect(page.locator(".skipped li")).to_have_text("empty.jpg: is empty")
+
+
+def test_the_button_fetches_the_paintings(page, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(collection_picker, "data_folder", lambda: tmp_path)
+    monkeypatch.setattr(collection_picker, "fetch_data", lambda progress: (tmp_path / "paintings").symlink_to(folder))
+    page.locator("#explore").get_by_text("Bob Ross's paintings").click()
+    page.get_by_role("button", name="Fetch the paintings").click()
+    expect(page.locator(".explorer")).to_contain_text("Bob Ross's paintings: 12 pictures")
+
+
+def test_search_and_taste(page, folder):
+    page.locator("#explore-query input[type=file]").set_input_files(folder / "<b>orange1.png")
+    expect(page.locator("#explore-verdict")).to_contain_text("golden")
+
+    page.get_by_role("button", name="Start", exact=True).click()
+    for count, side in enumerate(("left", "right"), 1):
+        page.get_by_role("button", name=f"The {side} one").click()
+        expect(page.get_by_text(f"from {count} choice")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_text("Save my ratings").click()
+    assert Path(download.value.path()).read_text().count(".png") == 4
+
+
+def test_a_theme_goes_to_the_collage_tab(page):
+    page.locator(".average").first.click()
+    title = page.locator(".themes textarea").first.input_value()
+    page.get_by_role("button", name="Cut a collage").click()
+    expect(page.locator("#collage").get_by_label(f"Theme: {title}")).to_be_checked()
+    expect(page.locator("#collage")).to_be_visible()
+
+
+def test_the_report_works_alone_on_a_phone(folder, browser, tmp_path):
+    find_themes(folder).save(tmp_path)
+    page, requests = browser.new_page(viewport={"width": 390, "height": 844}), []
+    page.on("request", lambda request: requests.append(request.url.split(":")[0]))
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator(".k input").press("End")
+    expect(page.locator(".themes li")).to_have_count(11)
+    assert page.locator(".plots figure").count() == 15
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert set(requests) <= {"file", "blob", "data"}
+    page.close()
+
+
+def test_the_endpoint_agrees_with_the_library(folder, serve):
+    client = Client(serve("explore", "collage"), verbose=False)
+    summary, archive = client.predict(k=5, method="hierarchical", api_name="/find_themes")
+    expected = find_themes(folder, k=5, method="hierarchical").themes
+    assert [(each["title"], len(each["files"])) for each in summary["themes"]] == [
+        (each.title, len(each.members)) for each in expected
+    ]
+    assert "report.html" in zipfile.ZipFile(io.BytesIO(Path(archive).read_bytes())).namelist()
+    assert (
+        client.predict([handle_file(path) for path in sorted(folder.iterdir())[:3]], api_name="/find_themes")[0]["k"]
+        == 2
+    )
+    with pytest.raises(AppError, match="whole number"):
+        client.predict(k=2.5, api_name="/find_themes")
+
+
+def test_the_gallery_is_painted_once_for_each_model_and_heals(tmp_path, monkeypatch):
+    monkeypatch.setattr(self_painted, "SIZE", 3)
+    seeds = []
+    painter = SimpleNamespace(
+        brushes=BRUSHES, paint=lambda labels, seed, **_: seeds.append(seed) or draw_labels(labels)
+    )
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "model.safetensors").write_text(name)
+    first, second = (SimpleNamespace(model=str(tmp_path / name), painter=painter) for name in "ab")
+
+    gallery = self_painted.self_painted(first)
+    assert any("SKY" in episode.tags for episode in gallery.read_episodes().values())
+    gallery.files[1].write_bytes(b"cut")
+    self_painted.self_painted(first)
+    self_painted.self_painted(second)
+    assert seeds == [0, 1, 2, 1, 0, 1, 2]
