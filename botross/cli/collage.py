@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from botross.cli.progress import staged_progress
 from botross.collage.options import DEFAULTS, HELP, Cut, Edges, Layout, PieceSize, parse_size
 from botross.core.errors import BotRossError
 
@@ -30,8 +31,6 @@ def collage(
     sources: Annotated[Path | None, typer.Option(metavar="CSV", help="Also write each source's share.")] = None,
 ) -> None:
     """Paste a new picture together from pieces of old ones."""
-    from tqdm import tqdm
-
     from botross.collage.compose import make_collage
     from botross.collage.result import animation_format
     from botross.collage.theme import limit_to_theme
@@ -47,18 +46,12 @@ def collage(
     collection = open_collection(folder)
     outputs = [path for path in (out, animation, sources) if path]
     # Only a file that exists can be an input, and checking thousands of inputs takes longer than the collage.
-    at_risk = collection.pictures if any(path.exists() for path in outputs) else ()
-    inputs = [guide, assignments, *(picture.source for picture in at_risk)]
-    refuse_overwriting(outputs, [Path(each) for each in inputs if isinstance(each, str | Path)])
+    at_risk = collection.files if any(path.exists() for path in outputs) else []
+    refuse_overwriting(outputs, [path for path in (guide, assignments, *at_risk) if path])
     if theme is not None and assignments:
         collection = limit_to_theme(collection, assignments, theme)
 
-    with tqdm(desc="Cutting", unit=" pictures", disable=None, leave=False) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with staged_progress() as progress:
         result = make_collage(
             collection,
             size=None if size is None else parse_size(size),
@@ -68,7 +61,7 @@ def collage(
             piece_size=piece_size,
             edges=edges,
             guide=guide,
-            progress=advance,
+            progress=progress,
         )
     for reason in result.skipped:
         typer.echo(f"Skipped {reason}", err=True)

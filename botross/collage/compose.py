@@ -14,7 +14,7 @@ from botross.collage.scatter import arrange_randomly
 from botross.collage.sheets import Sheet, UnreadablePictureError, fit, grid_for, load_sheet, trim_cache
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import CollectionSource, Picture, open_collection
+from botross.data.collection import Collection, CollectionSource, Picture, open_collection
 
 SHEETS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
 """How many sources one collage draws. The rest of a collection is never opened."""
@@ -30,19 +30,23 @@ def make_collage(
     piece_size: PieceSize = DEFAULTS.piece_size,
     edges: Edges = DEFAULTS.edges,
     guide: ImageSource | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Collage:
     """Paste a new picture together from pieces of those in `collection`: a folder, a list or `hf:OWNER/NAME`.
 
     `cut="colours", layout="random", edges="hard"` is the essay's method. With a `guide`, pieces are chosen to rebuild
     it, and `cut` and `layout` play no part. `size` is 900 x 675 unless given, or that area in the guide's shape.
-    `progress(done, total)` is called as each source is cut. Unreadable sources are skipped and listed in the result.
+    `progress(stage, done, total)` is called as each source is cut. Unreadable ones are listed in `skipped`.
     """
     guide = None if guide is None else load_image(guide, max_side=2048)
     size = CollageOptions(size or _natural_size(guide), seed, cut, layout, piece_size, edges).size
     size = int(size[0]), int(size[1])
     grid, random = grid_for(size), np.random.default_rng(seed)
-    sheets, skipped = _draw_sheets(collection, grid, None if guide else cut, piece_size, random, progress)
+    collection = open_collection(collection)
+    count = SHEETS[None if guide else cut]
+    if layout == "landscape" and not guide:  # given most of a small collection, every seed would pick its best few
+        count = min(count, max(14, len(collection) // 3))
+    sheets, skipped = _draw_sheets(collection, count, grid, None if guide else cut, piece_size, random, progress)
     if guide:
         pieces = arrange_like(fit(Picture("guide", guide), grid), sheets, piece_size, random)
     elif layout == "landscape":
@@ -61,15 +65,15 @@ def _natural_size(guide: Image.Image | None) -> Size:
 
 
 def _draw_sheets(
-    source: CollectionSource,
+    collection: Collection,
+    count: int,
     grid: Size,
     cut: Cut | None,
     piece_size: PieceSize,
     random: np.random.Generator,
-    progress: Callable[[int, int], object] | None,
+    progress: Callable[[str, int, int], object] | None,
 ) -> tuple[list[Sheet], list[str]]:
-    collection = open_collection(source)
-    wanted = min(SHEETS[cut], len(collection))
+    wanted = min(count, len(collection))
     sheets: list[Sheet] = []
     skipped = []
     for index in random.permutation(len(collection)):
@@ -77,8 +81,9 @@ def _draw_sheets(
             sheets.append(load_sheet(collection.pictures[index], grid, cut, piece_size))
         except UnreadablePictureError as error:
             skipped.append(str(error))
+            continue
         if progress:
-            progress(len(sheets), wanted)
+            progress("Cutting", len(sheets), wanted)
         if len(sheets) == wanted:
             break
     trim_cache()

@@ -15,7 +15,7 @@ Box = tuple[slice, slice]
 
 def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Generator) -> tuple[Array, Array]:
     """The (H, W, 3) picture, and the (H, W) index of the piece that shows at each pixel."""
-    grid = np.zeros(pieces[0].regions.shape, np.uint16)
+    grid: Array = np.zeros(pieces[0].regions.shape, np.uint16)
     for index, piece in enumerate(pieces):
         grid[piece.mask] = index
     scale = (size[0] * size[1]) ** 0.5 / 300
@@ -23,7 +23,7 @@ def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Gener
     if edges == "torn":
         shown = _roughen(_enlarge(grid, size, smoothing=1.6 * unit / scale), unit, random)
     else:
-        shown = grid if (grid.shape[1], len(grid)) == size else _enlarge(grid, size, smoothing=0.6)
+        shown = grid if grid.shape[::-1] == size else _enlarge(grid, size, smoothing=0.6)
     feather = 2 * round(1.2 * unit) + 1
     canvas = np.zeros((*shown.shape, 3), np.float32 if edges == "feathered" else np.uint8)
     boxes = dict(_boxes(grid, size, margin=round(8 * scale) + 2))
@@ -99,8 +99,8 @@ def _noise(shape: tuple[int, ...], unit: float, waves: dict[float, float], rando
     total: Array = np.zeros((1, 1), np.float32)
     for length, amplitude in waves.items():
         rows, columns = (round(side / unit / length) + 1 for side in shape)
-        total = cv2.resize(total, (columns, rows), interpolation=cv2.INTER_CUBIC)
-        total += amplitude * unit * random.uniform(-1, 1, (rows, columns)).astype(np.float32)
+        wave = random.uniform(-amplitude * unit, amplitude * unit, (rows, columns)).astype(np.float32)
+        total = cv2.resize(total, (columns, rows), interpolation=cv2.INTER_CUBIC) + wave
     return cv2.resize(total, shape[::-1])
 
 

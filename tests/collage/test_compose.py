@@ -152,7 +152,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(folder, monkeypatch):
 def test_a_large_collection_is_only_sampled(folder):
     steps = []
     make_collage([folder / "scene0.png"] * 500, size=(40, 30), progress=lambda *step: steps.append(step))
-    assert steps == [(done + 1, SHEETS["shapes"]) for done in range(SHEETS["shapes"])]
+    assert steps == [("Cutting", done + 1, SHEETS["shapes"]) for done in range(SHEETS["shapes"])]
 
 
 def test_odd_files_are_used_and_unreadable_ones_listed(tmp_path, draw_scene):

@@ -1,0 +1,43 @@
+"""What the page needs to replay a collage and trace any spot to its source, without asking the server again."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from botross.collage.result import Collage
+from botross.data.collection import Collection
+from botross.ui.pad_messages import data_url
+
+SHOWN_SIDE = 1400
+MAP_SIDE = 900
+THUMBNAIL = (96, 72)
+
+
+def describe(collage: Collage, collection: Collection) -> dict[str, Any]:
+    picture = collage.image.copy()
+    picture.thumbnail((SHOWN_SIDE, SHOWN_SIDE))
+    shrink = min(1, MAP_SIDE / max(picture.size))
+    width, height = (max(1, round(side * shrink)) for side in picture.size)
+    shown = cv2.resize(collage.piece_map, (width, height), interpolation=cv2.INTER_NEAREST_EXACT).ravel()
+    starts = np.flatnonzero(np.diff(shown.astype(int), prepend=-1))
+    episodes, shares = collection.read_episodes(), collage.shares()
+    sheets = {piece.sheet.picture.name: piece.sheet for piece in collage.pieces}
+    return {
+        "picture": data_url(picture),
+        "width": width,
+        "height": height,
+        "runs": np.column_stack([shown[starts], np.diff(starts, append=shown.size)]).ravel().tolist(),
+        "pieces": [piece.sheet.picture.name for piece in collage.pieces],
+        "sources": [
+            {
+                "name": name,
+                "title": f"{episodes[name].title} ({name})" if name in episodes else name,
+                "share": share,
+                "thumbnail": data_url(ImageOps.fit(Image.fromarray(sheets[name].pixels), THUMBNAIL)),
+            }
+            for name, share in shares.items()
+        ],
+        "skipped": collage.skipped,
+    }
