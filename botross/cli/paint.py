@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from botross.core.errors import BotRossError
+from botross.painting.moods import MOODS
 
 app = typer.Typer()
 
@@ -23,8 +24,8 @@ def paint(
     out: Annotated[
         Path, typer.Option("--out", "-o", help="A .png, .jpg or .webp file; for several sketches, a folder.")
     ],
-    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same picture.")] = 0,
-    mood: Annotated[str, typer.Option(metavar="NAME", help="auto, winter, summer, autumn, sunset, night...")] = "auto",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same picture.")] = 0,
+    mood: Annotated[str, typer.Option(metavar="NAME", help=f"auto, {', '.join(MOODS)}.")] = "auto",
     mood_from: Annotated[Path | None, typer.Option(metavar="PICTURE", help="Take the mood of this picture.")] = None,
     colour: Annotated[
         list[str] | None, typer.Option(metavar="BRUSH=COLOUR", help="Such as sky=orange or lake=#204060. Repeatable.")
@@ -38,7 +39,7 @@ def paint(
     import botross
     from botross.core.brushes import BRUSHES
     from botross.core.files import refuse_overwriting
-    from botross.core.images import load_image, save_image
+    from botross.core.images import save_image
     from botross.painting.sketch import read_sketch
 
     if mood_from and mood != "auto":
@@ -46,7 +47,6 @@ def paint(
     colours = dict(_split_colour(text) for text in colour or [])
     targets = _targets(sketches, out)
     refuse_overwriting(targets, [*sketches, mood_from] if mood_from else sketches)
-    chosen_mood = load_image(mood_from, max_side=512) if mood_from else mood
 
     # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
     painter = botross.Painter.from_pretrained(model) if model else None
@@ -54,7 +54,7 @@ def paint(
     painter = painter or botross.Painter.from_pretrained()
 
     for labels, target in zip(label_maps, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
-        save_image(painter.paint(labels, seed=seed, mood=chosen_mood, colours=colours, scale=scale), target)
+        save_image(painter.paint(labels, seed=seed, mood=mood_from or mood, colours=colours, scale=scale), target)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 
 

@@ -71,7 +71,7 @@ def _stored_ids(image: Image.Image, brushes: Sequence[Brush]) -> Labels | None:
     grey = (colours[..., 0] == colours[..., 1]).all() and (colours[..., 1] == colours[..., 2]).all()
     if image.mode == "P":
         # Labelling tools keep the ids as indices and show them in colours of their own.
-        indexed = np.isin(image, [brush.id for brush in brushes]).all()
+        indexed = np.isin(np.asarray(image), [brush.id for brush in brushes]).all()
         if indexed and not grey and _exact_matches(colours, _sketch_colours(brushes)) is None:
             return np.array(image)
     return colours[..., 0].copy() if grey else None
@@ -106,7 +106,7 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     # The blend of two brushes is often a third brush's colour. So only plateaus and the crests of thin strokes are
     # taken at their colour, and the slopes between them go to a neighbour.
     window = max(3, max(labels.shape) // 80 | 1)
-    unevenness = _range(cv2.blur(pixels, (3, 3)), window)
+    unevenness = _range(np.asarray(cv2.blur(pixels, (3, 3))), window)
     near, still = distance <= _NEAR, unevenness <= _STILL
     drawn = (labels != BLANK) | ~near
     if drawn.mean() > 0.02 and (near | still)[drawn].mean() < 0.4:
@@ -142,7 +142,7 @@ def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray
     distance, index = cv2.batchDistance(
         pixels.reshape(-1, 3).astype(np.float32), palette.astype(np.float32), cv2.CV_32F, K=1
     )
-    return index.reshape(pixels.shape[:2]), distance.reshape(pixels.shape[:2])
+    return np.asarray(index).reshape(pixels.shape[:2]), np.asarray(distance).reshape(pixels.shape[:2])
 
 
 def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:

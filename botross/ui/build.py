@@ -2,6 +2,7 @@
 
 import html
 import os
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +14,7 @@ from botross.ui.limits import FILE_LIFETIME, MAX_FILE_BYTES, QUEUE_SIZE, limit_b
 from botross.ui.studio import Studio
 from botross.ui.theme import ASSETS, asset, make_theme
 
-TABS: tuple[str, ...] = ()
+TABS = ("paint", "explore", "collage")
 NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
 
 
@@ -34,6 +35,7 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks
         studio.connect(strip)
         notice = gr.HTML(f"<p>{NOTICE}</p>", elem_id="notice", js_on_load=None)
         if "paint" in tabs:
+            threading.Thread(target=lambda: studio.painter).start()  # loads while the server and the page start
             app.load(lambda: _footer(studio), None, notice, show_progress="hidden", api_visibility="private")
     return app.queue(max_size=QUEUE_SIZE)
 
@@ -47,7 +49,7 @@ def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, 
         theme=make_theme(),
         head=f"<style>{asset('app.css')}</style>",  # css= would rewrite the selectors in media queries
         favicon_path=ASSETS / "logo.svg",
-        footer_links=["api"],
+        footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
         app_kwargs={"middleware": [Middleware(limit_bodies)]},
         enable_monitoring=False,
@@ -61,4 +63,4 @@ def _footer(studio: Studio) -> str:
     # Of a folder, only the last part: visitors need not know the server's paths.
     model = studio.model or "bundled"
     model = Path(model).name if Path(model).is_dir() else model
-    return f"<p>{NOTICE} Model: {html.escape(model)} · Device: {studio.painter.device}</p>"
+    return f"<p>{NOTICE}<br>Model: {html.escape(model)} · Device: {studio.painter.device}</p>"

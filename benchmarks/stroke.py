@@ -1,0 +1,82 @@
+"""From launch to a usable page, and from the end of a stroke to the new picture, in Chromium.
+
+python -m benchmarks.stroke
+"""
+
+import random
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+STROKES = 30
+
+# Timed inside the page, from the pointer's own timestamp to the frame after the canvas is drawn.
+WATCH = """() => {
+  const canvas = document.querySelector(".painting");
+  addEventListener("pointerup", (event) => (window.times = { ended: event.timeStamp }), true);
+  new MutationObserver(() => {
+    const { stage } = canvas.dataset, times = window.times;
+    if (times) requestAnimationFrame(() => (times[stage] ??= performance.now() - times.ended));
+  }).observe(canvas, { attributeFilter: ["data-stage"] });
+}"""
+
+
+@contextmanager
+def running_app() -> Iterator[str]:
+    """`botross app` in a process of its own, once it listens."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = subprocess.Popen(
+        [sys.executable, "-u", "-m", "botross", "app", "--port", str(port)], stdout=subprocess.PIPE
+    )
+    try:
+        assert server.stdout
+        if not any(b"Running on" in line for line in server.stdout):
+            raise RuntimeError("the app did not start")
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def time_stroke(page: Page, chance: random.Random) -> dict[str, float]:
+    """Draw a wavering line for a third of a second, so that drafts are in flight when it ends."""
+    chance.choice(page.locator(".brushes button").all()).click()
+    box = page.locator(".sketch").bounding_box()
+    assert box
+    x, y = box["x"] + chance.uniform(0.1, 0.6) * box["width"], box["y"] + chance.uniform(0.2, 0.8) * box["height"]
+    page.mouse.move(x, y)
+    page.mouse.down()
+    for step in range(chance.randint(16, 24)):  # the browser takes one move a frame
+        page.mouse.move(x + 8 * step, y + chance.uniform(-8, 8))
+    page.mouse.up()
+    return page.wait_for_function("times.draft && times.full && times", polling=100).json_value()
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        launched = time.perf_counter()
+        with running_app() as address:
+            page.goto(address)
+            for moment, selector in [("pad ready", ".painting[data-stage]"), ("painted", "[data-stage=full]")]:
+                page.wait_for_selector(selector, timeout=120_000)
+                print(f"launch to {moment}: {time.perf_counter() - launched:.1f} s")
+            page.evaluate(WATCH)
+            chance = random.Random(0)
+            strokes = [time_stroke(page, chance) for _ in range(STROKES)]
+    print(f"\nstroke end to  median ms  95% ms  ({STROKES} strokes)")
+    for stage in ("draft", "full"):
+        median, slow = np.percentile([stroke[stage] for stroke in strokes], [50, 95])
+        print(f"{stage:13}  {median:9.0f}  {slow:6.0f}")
+
+
+if __name__ == "__main__":
+    main()

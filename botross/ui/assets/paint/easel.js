@@ -1,0 +1,76 @@
+const PAUSE_MS = 200;
+const PATCH = 16;
+
+/**
+ * Keeps the painting in step with the sketch: drafts while it changes, the full picture on a pause.
+ * One request of each kind is in flight at a time, and the latest sketch wins.
+ * The canvas says what it shows in data-stage: "stale", "draft" or "full".
+ */
+class Easel {
+  #wanted = null;
+  #shown = null;
+  #lastFull = null;
+  #inFlight = new Set();
+  #pause = null;
+
+  /** `paint(stage, sketch, look)` resolves to a picture's URL. */
+  constructor(canvas, paint, onError) {
+    Object.assign(this, { canvas, paint, onError });
+  }
+
+  update(sketch, look) {
+    this.#wanted = { sketch, look, order: (this.#wanted?.order ?? 0) + 1 };
+    this.canvas.dataset.stage = "stale";
+    clearTimeout(this.#pause);
+    this.#request("draft");
+  }
+
+  async #request(stage) {
+    if (this.#inFlight.has(stage)) return;
+    const job = this.#wanted, picture = new Image();
+    this.#inFlight.add(stage);
+    try {
+      picture.src = await this.paint(stage, job.sketch, job.look);
+      await picture.decode();
+      this.#show({ ...job, stage, picture });
+    } catch (error) {
+      if (job === this.#wanted) return this.onError(error);
+    } finally {
+      this.#inFlight.delete(stage);
+    }
+    if (job !== this.#wanted && stage === "draft") this.#request("draft");
+    else if (this.canvas.dataset.stage === "draft") {
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(() => this.#request("full"), PAUSE_MS);
+    }
+  }
+
+  #show(result) {
+    if (result.stage === "full") this.#lastFull = result;
+    if (!this.#shown || result.order >= this.#shown.order) this.#shown = result;
+    const shown = this.#shown, full = this.#lastFull, { width, height } = shown.sketch;
+    const context = Object.assign(this.canvas, { width, height }).getContext("2d");
+    // A draft is softer than a full picture, so it covers only what has been drawn since the last one.
+    if (shown !== full && full?.look === shown.look && full.sketch.width === width && full.sketch.height === height) {
+      context.drawImage(changedPatches(full.sketch, shown.sketch), 0, 0, width, height);
+      context.globalCompositeOperation = "source-in";
+      context.drawImage(shown.picture, 0, 0, width, height);
+      context.globalCompositeOperation = "destination-over";
+      context.drawImage(full.picture, 0, 0, width, height);
+    } else context.drawImage(shown.picture, 0, 0, width, height);
+    if (shown.order === this.#wanted.order) this.canvas.dataset.stage = shown.stage;
+  }
+}
+
+/** A small mask, opaque on and around each patch where two packed sketches differ. Scaling it up feathers it. */
+function changedPatches(before, after) {
+  const [old, now] = [before, after].map((packed) => Sketch.unpack(packed).cells), { width, height } = after;
+  const mask = Object.assign(document.createElement("canvas"), { width: width / PATCH, height: height / PATCH });
+  const patches = new Set();
+  for (let at = 0; at < now.length; at++) {
+    if (old[at] !== now[at]) patches.add(Math.floor(at / width / PATCH) * mask.width + Math.floor((at % width) / PATCH));
+  }
+  const context = mask.getContext("2d");
+  for (const patch of patches) context.fillRect((patch % mask.width) - 1, Math.floor(patch / mask.width) - 1, 3, 3);
+  return mask;
+}

@@ -1,0 +1,101 @@
+"""The Paint tab: a sketch pad of our own beside the live painting, and the `paint` and `blobify` endpoints."""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+import jinja2
+from PIL import Image
+
+from botross.core.brushes import draw_labels
+from botross.ui.limits import MAX_FILE_BYTES
+from botross.ui.pad_messages import CANVAS, PaintRequest, data_url, pack_sketch
+from botross.ui.pad_server import PadServer
+from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro
+from botross.ui.theme import asset
+
+SHAPES = {"Classic": CANVAS, "Wide": (544, 272), "Square": (384, 384), "Tall": (336, 448)}
+SCRIPTS = ("paint/sketch.js", "paint/pad.js", "paint/easel.js", "paint/tab.js")
+THUMBNAIL = (160, 120)
+
+
+def build(studio: Studio) -> None:
+    server = PadServer(studio)
+    others = [name for name in studio.tabs if name != "paint"]
+
+    async def answer(message: Any) -> dict[str, Any]:  # Gradio marks the function, which a method does not allow
+        return await server.answer(message)
+
+    intro("Pick a brush, draw blobs, and watch them get painted.")
+    pad = gr.HTML(
+        html_template=_markup(server, others),
+        js_on_load=_script(server, others),
+        head=f"<style>{asset('paint/tab.css')}</style>",
+        apply_default_css=False,
+        server_functions=[answer],
+    )
+    for name in others:
+        studio.send(
+            getattr(pad, f"to_{name}"),
+            name,
+            pad,
+            lambda value: server.enlarged(PaintRequest.model_validate_json(value)),
+        )
+    # The token makes the value differ when the same picture is sent twice.
+    studio.receive(
+        pad,
+        lambda picture: json.dumps({"arrived": pack_sketch(server.sketch_of(picture)), "token": secrets.token_hex()}),
+    )
+    _add_endpoints(studio)
+
+
+def _markup(server: PadServer, others: list[str]) -> str:
+    scenes = []
+    for title, labels in server.scenes:
+        thumbnail = draw_labels(labels, server.brushes)
+        thumbnail.thumbnail(THUMBNAIL)
+        scenes.append((title, data_url(thumbnail)))
+    template = jinja2.Template(asset("paint/tab.html"), autoescape=True)
+    markup = template.render(brushes=server.brushes, scenes=scenes, shapes=SHAPES, others=others)
+    # Gradio evaluates the markup as a script's template string, and titles are other people's text.
+    return asset("paint/icons.svg") + markup.translate({ord(sign): f"&#{ord(sign)};" for sign in "`${}\\"})
+
+
+def _script(server: PadServer, others: list[str]) -> str:
+    setup = {
+        "brushes": [{"name": brush.name, "id": brush.id, "rgb": brush.rgb} for brush in server.brushes],
+        "opening": pack_sketch(server.scenes[0][1]),
+        "maxFileBytes": MAX_FILE_BYTES,
+        "sendEvents": {name: f"to_{name}" for name in others},
+    }
+    return "\n".join([f"const setup = {json.dumps(setup)};", *map(asset, SCRIPTS)])
+
+
+def _add_endpoints(studio: Studio) -> None:
+    @friendly
+    def paint(
+        sketch: str,
+        seed: int = 0,
+        mood: str = "auto",
+        mood_from: str | None = None,
+        colours: dict[str, str] | None = None,
+        scale: int = 2,
+    ) -> Image.Image:
+        """Paint a sketch. `mood_from` is a picture whose mood to use; `colours` is like {"sky": "#ff8800"}."""
+        chosen = Path(mood_from) if mood_from else mood
+        return studio.painter.paint(sketch, seed=seed, mood=chosen, colours=colours, scale=scale)
+
+    @friendly
+    def blobify(picture: str) -> Image.Image:
+        """Turn a photograph or a painting into a sketch in brush colours."""
+        from botross.painting import segmenter
+
+        return segmenter.blobify(picture)
+
+    with gr.Group(visible=False):
+        file, result, call = gr.File(), gr.Image(format="png"), gr.Button()
+        options = [gr.Number(0, precision=0), gr.Textbox("auto"), gr.File(), gr.JSON(), gr.Number(2, precision=0)]
+    call.click(paint, [file, *options], result, api_name="paint")
+    call.click(blobify, file, result, api_name="blobify", concurrency_id=HEAVY_JOBS)

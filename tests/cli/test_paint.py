@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from botross import Painter
+from botross.cli.main import main
+from botross.core.images import load_image
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = Image.fromarray(np.repeat(np.uint8([3, 17, 10]), 20 * 80).reshape(60, 80))
+    for name in ("a.png", "b.v2.png", "a.bmp"):
+        labels.save(name)
+    Image.new("RGB", (20, 20), "#c04010").save("rust.jpg")
+    (tmp_path / "empty.png").touch()
+    return tmp_path
+
+
+def paint(arguments):
+    """The exit code, or the line that the command fails with."""
+    with pytest.raises(SystemExit) as ended:
+        main(["paint", *arguments.split()])
+    return ended.value.code
+
+
+def test_one_sketch_gives_what_the_library_gives(folder):
+    assert paint("a.png -o out.png --seed 3 --mood-from rust.jpg --colour sky=teal") == 0
+    expected = Painter.from_pretrained().paint("a.png", seed=3, mood=load_image("rust.jpg"), colours={"sky": "teal"})
+    assert load_image("out.png").tobytes() == expected.tobytes()
+
+
+def test_several_sketches_keep_their_names_and_the_seed_decides(folder):
+    assert paint("a.png b.v2.png -o out --scale 1") == paint("a.png -o other.png --scale 1 --seed 1") == 0
+    assert sorted(path.name for path in (folder / "out").iterdir()) == ["a.png", "b.v2.png"]
+    assert load_image("out/a.png") == load_image("out/b.v2.png") != load_image("other.png")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("a.png empty.png -o out", "empty.png: is empty"),
+        ("a.png gone.png -o out", "gone.png: No such file"),
+        ("a.png a.bmp -o out", "both be written"),
+        ("a.png b.v2.png -o .", "is also an input"),
+        ("a.png -o rust.jpg --mood-from rust.jpg", "is also an input"),
+        ("a.png b.v2.png -o out.png", "must be a folder"),
+        ("a.png -o out.txt", "must end in"),
+        ("a.png -o out.png --mood gloomy", "gloomy"),
+        ("a.png -o out.png --mood night --mood-from rust.jpg", "not both"),
+        ("a.png -o out.png --colour sky", "BRUSH=COLOUR"),
+        ("a.png -o out.png --colour moon=red", "moon"),
+        ("a.png -o out.png --colour sky=reddish", "reddish"),
+        ("a.png -o out.png --scale 50", "scale"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_output(folder, arguments, cause):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    message = paint(arguments)
+    assert cause in message
+    assert "\n" not in message
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
