@@ -57,9 +57,9 @@ class Easel:
 def compose_sketch(seed: int, size: tuple[int, int] = (448, 336)) -> Labels:
     """A landscape's label map, `size` being (width, height). The same seed gives the same sketch."""
     composer = _Composer(random.Random(seed), Easel(size))
-    scenes = [composer.lakeside, composer.meadow, composer.shore, composer.falls]
+    scenes = [composer.lakeside, composer.meadow, composer.shore, composer.falls, composer.field]
     composer.clouds()
-    composer.rng.choices(scenes, (9, 9, 2, 2))[0]()
+    composer.rng.choices(scenes, (9, 8, 2, 2, 3))[0]()
     labels = composer.easel.labels
     return labels[:, ::-1].copy() if composer.chance(0.5) else labels
 
@@ -97,6 +97,19 @@ class _Composer:
         self.grove(self.any(0.82, 0.95), self.any(0.82, 0.95), -1)
         if self.chance(0.5):
             self.grove(self.any(0.02, 0.1), self.any(0.8, 0.95), 1, most=2)
+
+    def field(self) -> None:
+        """A few things standing against the open sky."""
+        horizon = self.any(0.62, 0.76)
+        if self.chance(0.4):
+            self.easel.triangle("mountain", self.any(0.3, 0.7), horizon + 0.03, self.any(0.3, 0.55), self.any(0.5, 0.7))
+        self.easel.below(self.ground, self.wavy(horizon, 0.015))
+        for index, x in enumerate(self.rng.sample([0.2, 0.5, 0.8], self.rng.randint(2, 3))):
+            foot = horizon + self.any(0.06, 0.2)
+            if index == 1 and self.chance(0.6):
+                self.easel.house(x, foot, self.any(0.25, 0.42), self.rng.choice([0, 0, 0.6]))
+            else:
+                self.tree(x + self.any(-0.06, 0.06), foot, self.any(0.4, 0.72))
 
     def shore(self) -> None:
         if self.chance(0.4):

@@ -73,7 +73,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
             colours, brush_indices(labels[small], self.brushes), sample.kept[small], len(self.brushes)
         )
         view, place = self._view(labels, rng)
-        real = cv2.transform(self._crop(sample.painting, view, cv2.INTER_LANCZOS4), tint)
+        real = cv2.transform(self._crop(sample.painting, view, cv2.INTER_CUBIC), tint)
         kept = self._crop(sample.kept.view(np.uint8), view, cv2.INTER_NEAREST).view(bool)
         return real, self._sketch(coarsen(labels[::2, ::2].copy(), rng), view), kept, palette, place
 

@@ -20,7 +20,10 @@ class Eyes(nn.Module):
         super().__init__()
         self.vgg = Vgg() if "vgg" in backbones else None
         self.resnet = timm_backbone(RESNET) if "resnet" in backbones else None
-        self.dino = timm_backbone(DINO, img_size=tuple(examples.shape[2:])) if "dino" in backbones else None
+        self.dino = timm_backbone(DINO) if "dino" in backbones else None
+        if self.dino:
+            self.dino.set_input_size(tuple(examples.shape[2:]))
+        self.requires_grad_(False)
         self.to(examples.device)
         with torch.no_grad():
             views = self._views(examples)
