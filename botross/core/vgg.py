@@ -1,17 +1,15 @@
-"""VGG-16's convolutions, with features by layer name, and the statistics of them that describe a style."""
+"""VGG-16's convolutions, with features by layer name, and the Gram matrix that describes a style."""
 
 import math
 from collections.abc import Collection
 from functools import cache
+from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from PIL import Image
 from torch import nn
 
 from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
-from botross.core.runtime import to_tensor
 
 BLOCKS = ((64, 64), (128, 128), (256, 256, 256), (512, 512, 512), (512, 512, 512))
 STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
@@ -58,10 +56,24 @@ def load_vgg(device: torch.device | str = "cpu") -> Vgg:
     return Vgg().to(device) if isinstance(device, torch.device) else load_vgg(torch.device(device))
 
 
+class _Products(torch.autograd.Function):
+    """rows.mT @ rows. Being symmetric, its gradient takes one matrix product where autograd would use two."""
+
+    @staticmethod
+    def forward(context: Any, rows: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(rows)
+        return rows.mT @ rows
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
+        (rows,) = context.saved_tensors
+        return rows @ (gradient + gradient.mT).to(rows.dtype)
+
+
 def gram(features: torch.Tensor) -> torch.Tensor:
     """(N, C, H, W) to (N, C, C) in fp32: the product of every two channels, averaged over positions."""
-    rows = features.flatten(2).mT
-    return (rows.mT @ rows).float() / rows.shape[1]
+    rows = features.permute(0, 2, 3, 1).flatten(1, 2).float()
+    return _Products.apply(rows).float() / rows.shape[1]
 
 
 def resize_to_area(picture: Image.Image, area: float) -> Image.Image:
@@ -70,15 +82,3 @@ def resize_to_area(picture: Image.Image, area: float) -> Image.Image:
     longest = max(MIN_SIDE, round(area / MIN_SIDE))
     width, height = (min(max(round(side * scale), MIN_SIDE), longest) for side in picture.size)
     return picture.resize((width, height), Image.Resampling.LANCZOS)
-
-
-@torch.no_grad()
-def describe_style(picture: Image.Image, *, side: int = 128, device: torch.device | str = "cpu") -> NDArray[np.float32]:
-    """An RGB picture's style as 2,944 numbers: each channel's mean and deviation at the five style layers.
-
-    The picture is first brought to the area of a `side` x `side` square, so its own size does not matter.
-    Each layer's part has length 1, so that no layer drowns the others in a Euclidean distance.
-    """
-    features = load_vgg(device)(to_tensor(resize_to_area(picture, side**2)).to(device))
-    parts = [torch.cat(torch.std_mean(values[0], (1, 2), correction=0)) for values in features.values()]
-    return torch.cat([nn.functional.normalize(part, dim=0) for part in parts]).cpu().numpy()

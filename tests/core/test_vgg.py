@@ -1,14 +1,12 @@
-import numpy as np
 import pytest
 import torch
 import torchvision
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from sklearn.datasets import load_sample_image
 
 from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
-from botross.core.vgg import MIN_SIDE, describe_style, gram, load_vgg, resize_to_area
+from botross.core.vgg import MIN_SIDE, gram, load_vgg, resize_to_area
 
 
 def test_features_are_torchvisions():
@@ -45,8 +43,9 @@ def test_any_shape_fits_the_network_and_the_area(width, height):
     assert resized.width * resized.height == pytest.approx(64**2, rel=0.1)
 
 
-def test_the_descriptor_follows_the_picture_and_not_its_size():
-    china, flower = (Image.fromarray(load_sample_image(name)) for name in ("china.jpg", "flower.jpg"))
-    original, smaller, other = (describe_style(picture, side=64) for picture in (china, china.reduce(2), flower))
-    assert original.shape == (2944,)
-    assert np.linalg.norm(original - smaller) < 0.1 * np.linalg.norm(original - other)
+def test_grams_gradient_is_autograds():
+    generator = torch.Generator().manual_seed(0)
+    features, weights = torch.rand(1, 4, 3, 5, generator=generator), torch.rand(4, 4, generator=generator)
+    plain = torch.einsum("nchw,ndhw->ncd", features.requires_grad_(), features) / 15
+    ours, expected = (torch.autograd.grad((matrix * weights).sum(), features) for matrix in (gram(features), plain))
+    torch.testing.assert_close(ours, expected)

@@ -1,0 +1,1 @@
+"""Paint a photo in the style of a painting (Gatys, Ecker and Bethge, 2015)."""

@@ -1,0 +1,75 @@
+"""L-BFGS for pixels.
+
+Unlike torch's, it keeps pixels within 0..1, never lets the loss rise, hands over after every step, and reads no value
+back from the device.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import torch
+
+FIRST_STEP = 0.02
+LONGEST_STEP = 0.1
+"""Root-mean-square changes of the pixels."""
+BOLDNESS = 2.0
+"""Scales the usual first guess at the inverse curvature, which a few stiff directions make too timid."""
+MEMORY = 40
+MEMORY_BYTES = 2**28
+TINY = 1e-20
+
+Loss = Callable[[torch.Tensor], torch.Tensor]
+_Pair = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
+
+
+def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end."""
+    history: deque[_Pair] = deque(maxlen=min(MEMORY, max(3, MEMORY_BYTES // (2 * pixels.nbytes))))
+    loss, gradient = _evaluate(loss_of, pixels)
+    reach = torch.full_like(loss, FIRST_STEP)
+    scale = reach / _rms(gradient)
+    while True:
+        yield pixels, loss
+        free = torch.where(gradient > 0, pixels > 0, pixels < 1)
+        direction = _direction(gradient * free, history, scale) * free
+        length = torch.minimum(_rms(direction), reach)
+        trial = (pixels - direction * (length / _rms(direction))).clamp(0, 1)
+        trial_loss, trial_gradient = _evaluate(loss_of, trial)
+
+        step, change = trial - pixels, (trial_gradient - gradient) * free
+        curvature = _dot(step, change)
+        convex = curvature > TINY
+        history.append((step, change, torch.where(convex, 1 / curvature, 0)))
+        scale = torch.where(convex, BOLDNESS * curvature / _dot(change, change), scale)
+
+        # A step that fails is taken back, but its curvature is kept.
+        better = trial_loss < loss
+        reach = torch.where(better, LONGEST_STEP, length / 2)
+        pixels, gradient = torch.where(better, trial, pixels), torch.where(better, trial_gradient, gradient)
+        loss = torch.where(better, trial_loss, loss)
+
+
+def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    with torch.enable_grad():
+        loss = loss_of(pixels := pixels.detach().requires_grad_())
+        return loss.detach(), torch.autograd.grad(loss, pixels)[0].contiguous()
+
+
+def _direction(gradient: torch.Tensor, history: deque[_Pair], scale: torch.Tensor) -> torch.Tensor:
+    """The two-loop recursion: the estimated inverse Hessian times `gradient`, which it overwrites."""
+    amounts = []
+    for step, change, inverse in reversed(history):
+        amounts.append(inverse * _dot(step, gradient))
+        gradient.addcmul_(change, amounts[-1], value=-1)
+    gradient *= scale
+    for step, change, inverse in history:
+        gradient.addcmul_(step, amounts.pop() - inverse * _dot(change, gradient))
+    return gradient
+
+
+def _dot(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
+    return first.flatten() @ second.flatten()
+
+
+def _rms(values: torch.Tensor) -> torch.Tensor:
+    return values.norm() / values.numel() ** 0.5 + TINY

@@ -1,0 +1,48 @@
+"""VGG as style transfer uses it."""
+
+from functools import cache
+
+import torch
+from torch import nn
+
+from botross.core.backbones import VGG, is_downloaded
+from botross.core.runtime import has_fast_bf16
+from botross.core.vgg import STYLE_LAYERS, Features, Vgg
+from botross.style.winograd import MIN_CHANNELS, WinogradConvolution
+
+
+class StyleNetwork(Vgg):
+    """With `plain`, it runs torch's own fp32 convolutions; otherwise the quickest ones for the device."""
+
+    def __init__(self, device: torch.device, *, plain: bool = False) -> None:
+        super().__init__()
+        self.device = device
+        on_cpu = device.type == "cpu" and not plain  # a GPU is limited by the number of kernels, not by precision
+        self.bf16 = on_cpu and has_fast_bf16(device)
+        names = list(self.layers)
+        for name in names[names.index(STYLE_LAYERS[-1]) + 1 :]:
+            del self.layers[name]
+        for name, layer in list(self.layers.items()):
+            if isinstance(layer, nn.MaxPool2d):
+                self.layers[name] = nn.AvgPool2d(2)  # as in the paper: the gradient reaches every pixel
+            elif name == "conv1_1":
+                layer.padding_mode = "replicate"  # type: ignore[assignment]  # zeros would be painted as a frame
+            elif isinstance(layer, nn.Conv2d) and layer.in_channels >= MIN_CHANNELS and on_cpu and not self.bf16:
+                self.layers[name] = WinogradConvolution(layer)
+        self.to(device)
+
+    def features(self, pixels: torch.Tensor, layers: set[str]) -> Features:
+        """(1, 3, H, W) in 0..1 to the named activations, in fp32."""
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
+            return {name: values.float() for name, values in self(pixels, layers).items()}
+
+
+@cache
+def load_network(device: torch.device | str) -> StyleNetwork:
+    """One shared network for each device. The first call on a machine downloads the weights."""
+    return StyleNetwork(device) if isinstance(device, torch.device) else load_network(torch.device(device))
+
+
+def download_notice() -> str | None:
+    """What to tell the user before a run that must first fetch the weights."""
+    return None if is_downloaded(VGG) else "Downloading VGG-16 (553 MB). This happens only once."

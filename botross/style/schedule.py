@@ -1,0 +1,42 @@
+"""At which sizes a picture is optimised, and for how long."""
+
+import math
+from dataclasses import dataclass
+
+from botross.style.objective import ALL_LAYERS, FINE_LAYERS, Layers
+from botross.style.options import StyleOptions
+
+LADDER = ((128 * 96, 50), (256 * 192, 25), (512 * 384, 12), (1024 * 768, 8), (2048 * 1536, 5))
+"""Areas and steps. Every size climbs the same rungs, so a large picture is the small one with more detail."""
+RUNG_STRETCH = 1.4
+"""The last rung stretches to this many times its area rather than have another just above it."""
+FINE_AREA = 512**2
+PAPER_STEPS = 300
+
+
+@dataclass(frozen=True)
+class Level:
+    area: int
+    steps: int
+    layers: Layers
+
+    @property
+    def cost(self) -> float:
+        """Of one step, roughly in proportion to its time."""
+        return self.area * (1 if self.layers is ALL_LAYERS else 0.5)
+
+
+def plan(area: int, options: StyleOptions) -> list[Level]:
+    """The levels, coarsest first, that end at `area` pixels."""
+    if options.method == "paper":
+        return [Level(area, math.ceil(PAPER_STEPS * options.effort), ALL_LAYERS)]
+    levels = []
+    for rung, steps in LADDER:
+        last = area <= rung * RUNG_STRETCH
+        own = area if last else rung
+        # A stretched rung takes fewer steps, so that a square photo takes no longer than a wide one.
+        count = max(3, round(steps * options.effort * min(1, rung / own)))
+        levels.append(Level(own, count, ALL_LAYERS if own <= FINE_AREA else FINE_LAYERS))
+        if last:
+            break
+    return levels
