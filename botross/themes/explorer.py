@@ -26,6 +26,7 @@ NEIGHBOURS = 6
 
 templates = Environment(loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 templates.filters["short"] = short
+templates.filters["pathless"] = lambda label: Path(label).name or label  # reports get shared
 
 
 def explorer_page(analysis: Analysis) -> dict[str, Any]:
@@ -35,7 +36,8 @@ def explorer_page(analysis: Analysis) -> dict[str, Any]:
     mapped = mapped[cells.argsort()]
     cell_of = {index: cell for cell, index in enumerate(mapped.tolist())}
 
-    clusterings, averages = {}, []
+    clusterings = {}
+    averages: list[Image.Image] = []
     for clustering in analysis.clusterings:
         themes = []
         for theme in analysis.themes if clustering is analysis.clustering else analysis.themes_of(clustering):

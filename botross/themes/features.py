@@ -17,7 +17,6 @@ from botross.themes.options import MAX_PICTURES, Features
 
 THUMBNAIL = (60, 40)
 """Averages and colours are read at this size. Blocks of 3 x 2 give the essay's 20 x 20."""
-TILE = (160, 120)
 READ_SIDE = 512
 CACHE_VERSION = 1
 """Raise it when a network's vectors change."""
@@ -33,7 +32,7 @@ class Reading:
     thumbnail: NDArray[np.uint8]
     """(40, 60, 3): the whole picture, squeezed."""
     tile: Image.Image | None
-    """The picture cropped to TILE, for the map."""
+    """The picture cropped to 4:3, for the map."""
     vector: Vector
 
 
@@ -53,6 +52,7 @@ def read_pictures(
     if len(collection) > MAX_PICTURES:
         raise BotRossError(f"{collection.label}: has {len(collection):,} pictures, and the limit is {MAX_PICTURES:,}")
     by_network = features in ("style", "content")
+    tile_size = (320, 240) if len(collection) <= 120 else (160, 120)  # the whole map travels as one JPEG
 
     def read(index: int, picture: Picture) -> Reading | str:
         try:
@@ -60,7 +60,7 @@ def read_pictures(
         except BotRossError as error:
             return str(error)
         thumbnail = image.resize(THUMBNAIL, Image.Resampling.BOX)
-        tile = ImageOps.fit(image, TILE, Image.Resampling.HAMMING) if index in tiled else None
+        tile = ImageOps.fit(image, tile_size, Image.Resampling.HAMMING) if index in tiled else None
         if not by_network:
             vector = _pixels(thumbnail)
         elif collection.folder:  # uploads leave nothing in the cache

@@ -7,7 +7,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
-def principal_components(vectors: NDArray[np.floating], most: int | None = None) -> Floats:
+def principal_components(vectors: NDArray[np.floating | np.bool_], most: int | None = None) -> Floats:
     """(n, d) as (n, p) scores, strongest first. Empty components are dropped; the rest keep every distance."""
     centred = vectors - vectors.mean(0, dtype=np.float64)
     wide = len(centred) <= centred.shape[1]

@@ -38,7 +38,7 @@ def tag_recovery(points: Floats, labels: Indices, episodes: Sequence[Episode | N
     """How much of the tags is in `points` and in their clusters. None if too few pictures are tagged."""
     tagged = np.flatnonzero([episode is not None for episode in episodes])
     tagged = tagged[sample_indices(len(tagged), SAMPLE, 0)]
-    table = tag_table([episodes[index] for index in tagged])
+    table = tag_table([episodes[index] for index in tagged.tolist()])
     common = {tag: has for tag, has in table.items() if VOTERS <= has.sum() <= len(has) - VOTERS}
     if not common:
         return None

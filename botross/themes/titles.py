@@ -47,9 +47,8 @@ _HUES = {"red": (340, 20), "golden": (20, 62), "green": (62, 172), "blue": (172,
 def find_traits(thumbnails: NDArray[np.uint8], tags: Mapping[str, Flags]) -> dict[Trait, Flags]:
     """Which of (n, 40, 60, 3) pictures have each trait, from their tags and their colour and layout."""
     small = np.stack([np.asarray(Image.fromarray(each).reduce((6, 4)).convert("HSV")) for each in thumbnails])
-    hue, saturation, value = (small.astype(np.float32) * np.float32([360 / 255, 1 / 255, 1 / 255])).transpose(
-        3, 0, 1, 2
-    )
+    turns, saturation, value = small.transpose(3, 0, 1, 2).astype(np.float32) / 255
+    hue = turns * 360
     chroma, light = saturation * value, value * (1 - saturation / 2)
     by_hue = np.stack([chroma * ((hue - low) % 360 < (high - low) % 360) for low, high in _HUES.values()])
 
@@ -104,7 +103,8 @@ def make_titles(traits: Mapping[Trait, Flags], labels: Indices) -> list[str]:
         true = (shares >= 0.5) | ((shares >= 0.4) & (lifts >= 1.5))
         scores = weights * shares * (0.1 + np.log(lifts))
         telling = [names[index] for index in np.argsort(-scores, stable=True) if true[index]]
-        titles.append(next(title for title in _candidates(telling) if title not in titles))
+        taken = [sorted(title.split()) for title in titles]  # the same words in another order would not do
+        titles.append(next(title for title in _candidates(telling) if sorted(title.split()) not in taken))
     return titles
 
 

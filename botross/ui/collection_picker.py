@@ -21,6 +21,7 @@ BAR = gr.Progress()
 """As a parameter's default, it asks Gradio for a progress bar."""
 
 MAX_UPLOADS = 1_000
+DATASET = "This app's data set"
 NAMES = {"real": "Bob Ross's paintings", "gallery": self_painted.LABEL, "uploads": "Your pictures"}
 
 
@@ -123,11 +124,10 @@ def collection_picker(studio: Studio) -> Picker:
 
 
 def _kinds() -> list[tuple[str, str]]:
-    first = [("This app's data set", "dataset")] if os.environ.get("BOTROSS_DATASET") else []
+    first = [(DATASET, "dataset")] if os.environ.get("BOTROSS_DATASET") else []
     return [*first, *((name, kind) for kind, name in NAMES.items())]
 
 
 @cache
 def _dataset(dataset: str) -> Collection:
-    collection = Collection.from_dataset(dataset)
-    return replace(collection, label="This app's data set") if os.path.isdir(dataset) else collection  # noqa: PTH112
+    return replace(Collection.from_dataset(dataset), label=DATASET)  # its own label may be a path on the server

@@ -1,6 +1,5 @@
 """The Explore tab: the map and its themes, search by style, taste, and the `find_themes` endpoint."""
 
-import html
 from typing import Any
 
 import gradio as gr
@@ -19,16 +18,21 @@ from botross.ui.collection_picker import (
     theme_offers,
     uploaded_collection,
 )
-from botross.ui.explore_taste import SHOWN, build_taste, captioned, results_gallery
-from botross.ui.explore_work import Study, as_shown, required, zipped
+from botross.ui.explore_taste import build_taste
+from botross.ui.explore_work import QUICK, SHOWN, SLOW, Study, as_shown, picture_grid, required, zipped
 from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro, picture_input
 from botross.ui.theme import asset
 
 View = dict[str, Any] | None
 """What the page reports: its method, k, titles and open theme."""
 
-QUICK: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": 4}
-SLOW: dict[str, Any] = {"api_visibility": "private", "concurrency_id": HEAVY_JOBS}
+# Once for each new picture, because one sent from another tab lands below the map.
+REVEAL = """() => {
+  const query = document.querySelector("#explore-query"), source = query.querySelector("img")?.src;
+  if (!document.querySelector("#explore-search img") || query.revealed === source) return;
+  query.revealed = source;
+  query.scrollIntoView({ block: "center", behavior: "smooth" });
+}"""
 
 
 def build(studio: Studio) -> None:
@@ -86,15 +90,11 @@ def _show_themes(studio: Studio, picker: Picker, features: gr.Dropdown, explorer
         return gr.update(closeup={"index": event.index, "url": data_url(pictures[event.index].load(800))})
 
     queued = gr.State(0)
-    gr.on(
-        [studio.arrival, picker.choice.change, features.input],
-        show_or_queue,
-        [picker.choice, features, study, queued],
-        [explorer, study, queued],
-        trigger_mode="always_last",
-        **QUICK | {"show_progress": "full"},
-    )
-    queued.change(analyse, [picker.choice, features], [explorer, study], trigger_mode="always_last", **SLOW)
+    analysed = queued.change(analyse, [picker.choice, features], [explorer, study], trigger_mode="always_last", **SLOW)
+    wiring = (show_or_queue, [picker.choice, features, study, queued], [explorer, study, queued])
+    triggers = [studio.arrival, picker.choice.change, features.input]
+    gr.on(triggers, *wiring, trigger_mode="always_last", **QUICK | {"show_progress": "full"})
+    analysed.success(*wiring, **QUICK)  # the visitor may have picked something else while it ran
     explorer.select(sharpen, study, explorer, trigger_mode="always_last", **QUICK)
 
 
@@ -117,33 +117,28 @@ def _add_exports(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     def save(shown: Study | None, view: View) -> Any:
         return gr.update(value=zipped(as_shown(shown, view)), visible=True)
 
-    export.click(save, [study, explorer], archive, **QUICK | {"concurrency_limit": 1})
+    export.click(save, [study, explorer], archive, api_visibility="private")
     study.change(lambda: gr.update(visible=False), None, archive, **QUICK)
 
 
 def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     gr.Markdown("### Search by style\nGive a picture, or send one from another tab, to see its theme and its kin.")
     query = picture_input("Any picture", height=220, elem_id="explore-query")
-    verdict = gr.HTML(js_on_load=None, elem_id="explore-verdict")
-    closest = results_gallery("Closest in style")
+    found = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="explore-search")
 
     @friendly
-    def search(picture: str | None, shown: Study | None, view: View, bar: gr.Progress = BAR) -> Any:
+    def search(picture: str | None, shown: Study | None, view: View, bar: gr.Progress = BAR) -> str:
         if picture is None or shown is None:
-            return "", gr.update(visible=False)
+            return ""
         analysis = as_shown(shown, view)
-        theme, indices = analysis.search(picture, SHOWN, shown.styles(shown_progress(bar)))
-        return f"Its theme: <b>{html.escape(theme.title)}</b>", gr.update(
-            value=captioned(analysis.collection, indices), visible=True
-        )
+        theme, closest = analysis.search(picture, SHOWN, shown.styles(shown_progress(bar)))
+        return picture_grid(f"Its theme is “{theme.title}”. Closest in style:", analysis.collection, closest)
 
     studio.receive(query)
-    inputs, outputs = [query, study, explorer], [verdict, closest]
-    query.change(
-        search, inputs, outputs, trigger_mode="always_last", show_progress_on=query, scroll_to_output=True, **SLOW
-    )
     # The page fires `edit` once it shows other themes, and only while there is a picture to place among them.
-    explorer.edit(search, inputs, outputs, trigger_mode="always_last", show_progress_on=query, **SLOW)
+    triggers, inputs = [query.change, explorer.edit], [query, study, explorer]
+    searched = gr.on(triggers, search, inputs, found, trigger_mode="always_last", show_progress_on=query, **SLOW)
+    searched.success(None, js=REVEAL, api_visibility="private")
 
 
 def _add_endpoint(picker: Picker) -> None:

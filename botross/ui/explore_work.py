@@ -1,9 +1,11 @@
-"""The Explore tab's slow work, kept so that visitors who look at the same collection share it."""
+"""What the parts of the Explore tab share. Slow work is kept, for all who look at the same collection."""
 
+import html
 import json
 import secrets
 import shutil
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,12 +16,17 @@ from gradio.utils import get_upload_folder
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
 from botross.themes.explore import Analysis, find_themes
-from botross.themes.explorer import explorer_page
+from botross.themes.explorer import data_url, explorer_page
 from botross.themes.features import Progress
 from botross.themes.options import ThemeOptions
 from botross.themes.search import StyleIndex, index_styles
+from botross.ui.studio import HEAVY_JOBS
 
 KEPT = 8
+SHOWN = 6
+
+QUICK: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": 4}
+SLOW: dict[str, Any] = {"api_visibility": "private", "concurrency_id": HEAVY_JOBS}
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,18 @@ def as_shown(study: Study | None, view: dict[str, Any] | None) -> Analysis:
     """The analysis with the method, k and titles that the page reports."""
     analysis = required(study).analysis()
     return analysis.choose(view["method"], view["k"]).rename(dict(enumerate(view["titles"], 1))) if view else analysis
+
+
+def picture_grid(heading: str, collection: Collection, indices: Iterable[int], pickable: bool = False) -> str:
+    """Markup for these pictures with their titles, or as bare buttons."""
+    episodes, cells = collection.read_episodes(), []
+    for picture in (collection.pictures[index] for index in indices):
+        title = html.escape(episodes[picture.name].title if picture.name in episodes else picture.name)
+        image = f'<img src="{data_url(picture.load(512))}" alt="{title}">'
+        cells.append(
+            f"<button>{image}</button>" if pickable else f"<figure>{image}<figcaption>{title}</figcaption></figure>"
+        )
+    return f'<div class="picture-grid"><h4>{html.escape(heading)}</h4><div>{"".join(cells)}</div></div>'
 
 
 def download_path(name: str) -> Path:

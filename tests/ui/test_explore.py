@@ -81,15 +81,19 @@ def test_the_button_fetches_the_paintings(page, folder, tmp_path, monkeypatch):
 
 def test_search_and_taste(page, folder):
     page.locator("#explore-query input[type=file]").set_input_files(folder / "<b>orange1.png")
-    expect(page.locator("#explore-verdict")).to_contain_text("golden")
+    expect(page.locator("#explore-search h4")).to_contain_text("golden")
+    expect(page.locator("#explore-search figcaption").first).to_have_text("<b>orange1.png")
 
     page.get_by_role("button", name="Start", exact=True).click()
-    for count, side in enumerate(("left", "right"), 1):
-        page.get_by_role("button", name=f"The {side} one").click()
-        expect(page.get_by_text(f"from {count} choice")).to_be_visible()
+    picked = []
+    for side in (0, 1):
+        picture = page.locator("#explore-taste button img").nth(side)
+        picked.append(picture.get_attribute("alt"))
+        picture.click()
+        expect(page.get_by_text(f"from {side + 1} choice")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_text("Save my ratings").click()
-    assert Path(download.value.path()).read_text().count(".png") == 4
+    assert [line.split(",")[0] for line in Path(download.value.path()).read_text().splitlines()] == ["winner", *picked]
 
 
 def test_a_theme_goes_to_the_collage_tab(page):

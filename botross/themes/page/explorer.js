@@ -13,15 +13,16 @@ function showExplorer(root, page, host) {
   let { method, k } = page.chosen;
   let themes, openTheme = null, openCell = null;
 
-  const colourOf = (theme) => `oklch(${[0.7, 0.6, 0.86][theme % 3]} 0.13 ${(55 + theme * 137.5) % 360})`;
+  const HUES = [50, 245, 145, 335, 100, 195, 290, 20];
+  const colourOf = (theme) => `oklch(${[0.7, 0.86, 0.52, 0.78][(theme >> 3) % 4]} 0.14 ${HUES[theme % 8]})`;
   // In the overlay a cell is 4 x 3 units.
   const box = (cell, x, y, width, height) =>
     `M${(cell % columns) * 4 + x} ${Math.floor(cell / columns) * 3 + y}h${width}v${height}h${-width}z`;
   const squares = (cells) => cells.map((cell) => box(cell, 0, 0, 4, 3)).join("");
 
   // A band along each side of `cells` that faces another theme, like a country's border.
-  function outline(cells) {
-    const inside = new Set(cells), band = 0.1 + columns / 100;
+  function outline(cells, thickness) {
+    const inside = new Set(cells), band = thickness * Math.min(0.06 + columns / 45 / view.scale(), 0.6);
     const sides = (cell) => [
       !(cell % columns && inside.has(cell - 1)) && box(cell, 0, 0, band, 3),
       !((cell + 1) % columns && inside.has(cell + 1)) && box(cell, 4 - band, 0, band, 3),
@@ -49,7 +50,8 @@ function showExplorer(root, page, host) {
   }
 
   function drawOverlay() {
-    const frames = themes.map((theme, number) => `<path d="${outline(theme.cells)}" fill="${colourOf(number)}"/>`);
+    const frames = themes.map(({ cells }, number) =>
+      `<path d="${outline(cells, 1)}" fill="${colourOf(number)}"/><path class="gap" d="${outline(cells, 0.3)}"/>`);
     const others = openTheme === null ? [] : themes.flatMap((theme, number) => (number === openTheme ? [] : theme.cells));
     const unused = Array.from({ length: columns * rows - page.pictures.length }, (_, each) => page.pictures.length + each);
     find(".plane svg").innerHTML = `${frames.join("")}<path class="dimmed" d="${squares(others.filter((cell) => cell !== openCell))}"/>
@@ -126,7 +128,7 @@ function showExplorer(root, page, host) {
   map.style.aspectRatio = `${columns * 4} / ${rows * 3}`;
   find(".plane img").src = mapUrl;
   find(".plane svg").setAttribute("viewBox", `0 0 ${columns * 4} ${rows * 3}`);
-  const view = panAndZoom(map, find(".plane"), Math.max(columns / 2.5, 1), (x, y) => {
+  const view = panAndZoom(map, find(".plane"), Math.max(columns / 2.5, 1), drawOverlay, (x, y) => {
     const cell = Math.floor(y * rows) * columns + Math.floor(x * columns);
     showPicture(page.pictures[cell] ? cell : null);
   });
@@ -167,7 +169,7 @@ function toBlobUrl(dataUrl) {
 }
 
 // Drag, wheel and pinch move `plane` inside `frame`. Positions are shares of the width and height, from 0 to 1.
-function panAndZoom(frame, plane, mostZoom, onTap) {
+function panAndZoom(frame, plane, mostZoom, onZoom, onTap) {
   let scale = 1, left = 0, top = 0, travelled = 0;
   const pointers = new Map();
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -187,6 +189,7 @@ function panAndZoom(frame, plane, mostZoom, onTap) {
     factor = clamp(scale * factor, 1, mostZoom) / scale;
     scale = Math.abs(scale * factor - 1) < 1e-6 ? 1 : scale * factor;
     moveTo(x - (x - left) * factor, y - (y - top) * factor);
+    onZoom();
   }
 
   frame.onwheel = (event) => {
@@ -220,5 +223,5 @@ function panAndZoom(frame, plane, mostZoom, onTap) {
     const hidden = [left + x * scale, top + y * scale].some((share) => share < 0 || share > 1);
     if (hidden) moveTo(0.5 - x * scale, 0.5 - y * scale);
   }
-  return { zoom, reveal };
+  return { zoom, reveal, scale: () => scale };
 }
