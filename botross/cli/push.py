@@ -48,7 +48,7 @@ def model(
 def dataset(
     repo: RepoId,
     source: Annotated[
-        str | None, typer.Option("--dataset", metavar="ID_OR_FOLDER", help="Default: the fetched public data.")
+        str | None, typer.Option("--data", metavar="ID_OR_FOLDER", help="Default: the fetched public data.")
     ] = None,
     public: Annotated[bool, typer.Option("--public", help="Create it as public, if you have the right to.")] = False,
     dry_run: DryRun = False,

@@ -15,18 +15,12 @@ CHECKOUT = Path(botross.__file__).parents[1]
 ZERO_GPU = "zero-a10g"
 
 _TOP_FILES = ("app.py", "README.md", "requirements.txt", "LICENSE")
-# Beside Python code: the page, the cards, the checksums, the labeller and the bundled model.
 _PACKAGE_FILES = (
-    "**/*.py",
+    *(f"**/*.{suffix}" for suffix in ("py", "js", "css", "html", "svg", "md")),
     "py.typed",
-    "ui/**/*.css",
-    "ui/**/*.html",
-    "ui/**/*.js",
-    "ui/**/*.svg",
-    "hub/templates/*.md",
     "data/checksums.txt",
     "train/outlines.txt",
-    "painting/*.safetensors",
+    "painting/segmenter.safetensors",
     "painting/weights/**/*.json",
     "painting/weights/**/*.safetensors",
 )

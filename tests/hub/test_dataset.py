@@ -13,7 +13,7 @@ from botross.train.pairs import load_pairs
 def test_pairs_go_up_private_and_come_back_exactly(hub, botross, pairs):
     (pairs / "bob_ross_paintings.csv").write_text("painting_index,painting_title,season,episode\n13,A Lake,2,5\n")
     (pairs / "elements-by-episode.csv").write_text("EPISODE,TITLE,LAKE,SNOW\nS02E05,A LAKE,1,0\n")
-    assert "(private)" in botross("push", "dataset", "tester/pairs", "--dataset", pairs)
+    assert "(private)" in botross("push", "dataset", "tester/pairs", "--data", pairs)
     assert hub.repos["dataset", "tester/pairs"].private
 
     for loaded in (datasets.load_dataset("tester/pairs"), load_pairs("tester/pairs")):
@@ -30,13 +30,13 @@ def test_pairs_go_up_private_and_come_back_exactly(hub, botross, pairs):
 
 
 def test_only_public_makes_or_writes_to_a_public_repository(hub, botross, pairs):
-    botross("push", "dataset", "tester/pairs", "--dataset", pairs, "--dry-run")
+    botross("push", "dataset", "tester/pairs", "--data", pairs, "--dry-run")
     assert hub.requests == []
     open_repo("tester/open", "dataset")
     with pytest.raises(SystemExit, match="is public"):
-        botross("push", "dataset", "tester/open", "--dataset", pairs)
+        botross("push", "dataset", "tester/open", "--data", pairs)
     assert hub.repos["dataset", "tester/open"].files == {}
-    assert "(public)" in botross("push", "dataset", "tester/new", "--dataset", pairs, "--public")
+    assert "(public)" in botross("push", "dataset", "tester/new", "--data", pairs, "--public")
 
 
 @pytest.mark.parametrize(("source", "told"), [("own", "The uploader supplied"), ("model-labelled", "under copyright")])
