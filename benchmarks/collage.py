@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from unittest.mock import patch
 
 import cv2
@@ -24,9 +24,9 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from botross.collage.compose import make_collage
-from botross.collage.cutting import cut_picture
-from botross.collage.options import CHOICES, DEFAULTS, Cut
-from botross.collage.regions import Array, cluster
+from botross.collage.cutting import LEAST_SHARE, colour_clusters, cut_picture
+from botross.collage.options import DEFAULTS, Cut
+from botross.collage.regions import Array, all_regions, cluster
 from botross.collage.sheets import fit, grid_for, load_sheet
 from botross.core.brushes import BRUSH_IDS
 from botross.data.collection import Picture, open_collection
@@ -151,19 +151,25 @@ def figures() -> None:
     paintings = [fit(Picture(name, PAINTINGS / name), grid) for name in TEST_SPLIT]
     maps = [Image.open(PAINTINGS.parent / "labels" / name) for name in TEST_SPLIT]
     labels = [np.asarray(each.resize(grid, Image.Resampling.NEAREST)) for each in maps]
-    print(f"{'cut':10}{'pieces':>8}{'tree IoU':>10}{'mountain IoU':>14}{'over 0.5':>10}{'CPU ms':>9}")
-    cut: Cut
-    for cut in CHOICES["cut"]:  # type: ignore[assignment]
-        cut_picture(paintings[0], cut, DEFAULTS.piece_size)  # loads the network
+    cutters: dict[str, Callable[[Array], Array]] = {
+        cut: partial(cut_picture, cut=cut, piece_size=DEFAULTS.piece_size) for cut in get_args(Cut)
+    }
+    # The essay throws away all but each cluster's largest component. This row shows colour at its best.
+    cutters["colours, all kept"] = lambda pixels: all_regions(
+        cluster(pixels, colour_clusters(pixels, DEFAULTS.piece_size)), LEAST_SHARE
+    )
+    print(f"{'cut':18}{'pieces':>8}{'tree IoU':>10}{'mountain IoU':>14}{'over 0.5':>10}{'CPU ms':>9}")
+    for cut, cutter in cutters.items():
+        cutter(paintings[0])  # loads the network
         start = time.process_time()
-        cuts = [cut_picture(pixels, cut, DEFAULTS.piece_size) for pixels in paintings]
+        cuts = [cutter(pixels) for pixels in paintings]
         took = 1000 * (time.process_time() - start) / len(cuts)
         trees, mountains = (
             [iou for regions, truth in zip(cuts, labels, strict=True) for iou in best_overlaps(regions, truth, brush)]
             for brush in ("tree", "mountain")
         )
         pieces, whole = np.mean([each.max() for each in cuts]), np.mean(np.array(trees + mountains) > 0.5)
-        print(f"{cut:10}{pieces:8.1f}{np.mean(trees):10.2f}{np.mean(mountains):14.2f}{whole:10.0%}{took:9.0f}")
+        print(f"{cut:18}{pieces:8.1f}{np.mean(trees):10.2f}{np.mean(mountains):14.2f}{whole:10.0%}{took:9.0f}")
     print(f"{len(trees)} trees and {len(mountains)} mountains in {len(cuts)} paintings")
 
 
