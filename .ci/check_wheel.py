@@ -10,6 +10,7 @@ import tempfile
 import time
 import urllib.request
 from pathlib import Path
+from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 FIND_SKETCH = """
@@ -26,7 +27,8 @@ def main() -> None:
         site = folder / "site"
         # PYTHONPATH comes before the editable install. Offline and with empty caches, only the wheel can serve.
         caches = {"BOTROSS_CACHE": str(folder / "cache"), "HF_HOME": str(folder / "hf"), "HF_HUB_OFFLINE": "1"}
-        options = {"cwd": folder, "env": os.environ | caches | {"PYTHONPATH": str(site), "PYTHONUNBUFFERED": "1"}}
+        environment = os.environ | caches | {"PYTHONPATH": str(site), "PYTHONUNBUFFERED": "1"}
+        options: dict[str, Any] = {"cwd": folder, "env": environment}
         pip = [sys.executable, "-m", "pip", "--quiet"]
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT], check=True)
         (wheel,) = folder.glob("*.whl")

@@ -64,7 +64,8 @@ def bundle(definition: type) -> str:
 def _top_level(module: str) -> dict[str, _Statement]:
     """The names that `module` defines or imports. Bare calls, such as registering a plug-in, are left out."""
     source = inspect.getsource(importlib.import_module(module))
-    lines, statements = source.splitlines(), {}
+    lines = source.splitlines()
+    statements: dict[str, _Statement] = {}
     for node in ast.parse(source).body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             statements.update(_imports(node))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from diffusers import DiffusionPipeline, ImagePipelineOutput
+from diffusers.pipelines.pipeline_utils import DiffusionPipeline, ImagePipelineOutput
 from PIL import Image
 
 from botross.painting.enlarger import Enlarger
