@@ -2,22 +2,22 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from gradio_client import Client, handle_file
 
 from botross.core.images import load_image
 from botross.hub.space import CHECKOUT
 from botross.painting.painter import Painter
+from tests.hub.stand_in import READ_TOKEN
 
-
-def train(*arguments, **environment):
-    command = [sys.executable, CHECKOUT / "training/train_painter.py", "--preset", "smoke", "--steps", "2", *arguments]
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+TRAIN = [CHECKOUT / "training/train_painter.py", "--preset", "smoke", "--steps", "2", "--push_to_hub"]
 
 
 @contextmanager
@@ -40,8 +40,8 @@ def running_space(folder, environment):
 def test_train_push_and_serve_from_the_ids_alone(hub, botross, pairs, tmp_path):
     botross("push", "dataset", "tester/pairs", "--data", pairs)
     run = tmp_path / "run"
-    training = train("--data", "tester/pairs", "--output", run, "--push_to_hub", "--hub_model_id", "tester/painter")
-    assert training.returncode == 0, training.stderr
+    options = ["--data", "tester/pairs", "--output", run, "--hub_model_id", "tester/painter"]
+    subprocess.run([sys.executable, *TRAIN, *options], check=True)
     botross("push", "space", "tester/app", "--model", "tester/painter", "--dataset", "tester/pairs")
 
     space, folder = hub.repos["space", "tester/app"], tmp_path / "space"
@@ -60,8 +60,9 @@ def test_train_push_and_serve_from_the_ids_alone(hub, botross, pairs, tmp_path):
     assert names == sorted(path.name for path in (pairs / "paintings").iterdir())
 
 
-def test_a_token_without_access_stops_training_before_it_starts(hub, pairs, tmp_path):
-    training = train("--data", pairs, "--output", tmp_path / "run", "--push_to_hub", HF_TOKEN="hf_read")
-    assert training.returncode != 0
-    assert "403" in training.stderr.splitlines()[-1]
+def test_a_token_without_access_stops_training_before_it_starts(hub, pairs, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", READ_TOKEN)
+    monkeypatch.setattr(sys, "argv", list(map(str, [*TRAIN, "--data", pairs, "--output", tmp_path / "run"])))
+    with pytest.raises(SystemExit, match="403"):
+        runpy.run_path(sys.argv[0], run_name="__main__")
     assert not (tmp_path / "run").exists()
