@@ -53,6 +53,10 @@ def _doubled(values: Tensor) -> Tensor:
     return functional.interpolate(values, scale_factor=2, mode="bilinear")
 
 
+def _as_pixels(values: Tensor) -> Tensor:
+    return values.float() * 0.1 + 0.5
+
+
 class _Block(nn.Module):
     """A residual block, normalised pixel by pixel and steered by `guide`."""
 
@@ -125,16 +129,20 @@ class Generator(ModelMixin, ConfigMixin):
         self.level8 = _Level(w8, 2, described)
         self.detail8, self.from8 = _Level(w8, 2), _conv(w8, w4, 1)
         self.detail4, self.from4 = _Level(w4, 2), _conv(w4, w2, 1)
-        self.detail2, self.to_pixels = _Level(w2, 2), _conv(w2, 16, gain=0.02)
+        self.detail2, self.to_pixels = _Level(w2, 2), _conv(w2, 16, gain=0.3)
         self.drafter = nn.Sequential(
             _conv(w8, 4 * 32, 1, gain=0.3),
             nn.PixelShuffle(2),
             nn.LeakyReLU(0.2),
             _conv(32, 32, gain=1.4),
             nn.LeakyReLU(0.2),
-            _conv(32, 48, gain=0.05),
+            _conv(32, 48, gain=0.5),
             nn.PixelShuffle(4),
         )
+        with torch.no_grad():  # the pixels that one position becomes start out alike, or they show as a checkerboard
+            for conv, group in ((self.to_pixels, 4), (self.drafter[0], 4), (self.drafter[5], 16)):
+                weight = conv.get_parameter("weight")
+                weight.copy_(weight[::group].repeat_interleave(group, 0))
 
     def forward(self, indices: Tensor, palette: Tensor, place: Tensor) -> tuple[Tensor, Tensor]:
         """For training: the painting, and its draft, which takes no gradient back into the layers they share.
@@ -144,13 +152,13 @@ class Generator(ModelMixin, ConfigMixin):
         of it), and -1 if it is mirrored or else 1. Pictures are (N, 3, H, W), roughly in 0..1.
         """
         shapes = self._shapes(indices, palette, place, None)
-        return self._details(shapes, None), self.drafter(shapes.detach()) + 0.5
+        return self._details(shapes, None), _as_pixels(self.drafter(shapes.detach()))
 
     def paint(self, indices: Tensor, palette: Tensor, rng: torch.Generator, draft: bool = False) -> Tensor:
         """Whole canvases, with the noise drawn from `rng`."""
         place = torch.tensor([0.0, 1.0, 1.0], device=indices.device).expand(len(indices), 3)
         shapes = self._shapes(indices, palette, place, rng)
-        return self.drafter(shapes) + 0.5 if draft else self._details(shapes, rng)
+        return _as_pixels(self.drafter(shapes)) if draft else self._details(shapes, rng)
 
     def _describe(self, indices: Tensor, palette: Tensor, place: Tensor) -> Tensor:
         """At stride 4: the brushes, their colours, what water would reflect and how far out, the row and the side."""
@@ -180,4 +188,4 @@ class Generator(ModelMixin, ConfigMixin):
     def _details(self, shapes: Tensor, rng: torch.Generator | None) -> Tensor:
         at4 = self.detail4(_doubled(self.from8(self.detail8(shapes, None, rng))), None, rng)
         at2 = self.detail2(_doubled(self.from4(at4)), None, rng)
-        return functional.pixel_shuffle(self.to_pixels(at2), 2)[:, :3].float() + 0.5
+        return _as_pixels(functional.pixel_shuffle(self.to_pixels(at2), 2)[:, :3])

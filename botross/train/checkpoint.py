@@ -3,6 +3,8 @@
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any
 
 import torch
 
@@ -32,13 +34,21 @@ def save_checkpoint(run: Path, stepper: Stepper, progress: Progress) -> None:
         os.fsync(file.fileno())
 
 
+def read_checkpoint(run: Path) -> dict[str, Any]:
+    try:
+        state = torch.load(run / FILE, "cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, UnpicklingError) as error:
+        raise BotRossError(f"{run / FILE}: is damaged; restore it, or delete it to start again") from error
+    if state["format"] > FORMAT:
+        raise BotRossError(f"{run / FILE}: was saved by a newer Bot Ross; upgrade the package")
+    return state
+
+
 def load_checkpoint(run: Path, stepper: Stepper) -> Progress:
     """Restore `stepper` from the run's checkpoint, if it has one."""
     if not (run / FILE).exists():
         return Progress()
-    state = torch.load(run / FILE, "cpu", weights_only=True)
-    if state["format"] > FORMAT:
-        raise BotRossError(f"{run / FILE}: was saved by a newer Bot Ross; upgrade the package")
+    state = read_checkpoint(run)
     saved = TrainingOptions(**state["options"])
     if changed := [name for name in _FIXED if getattr(saved, name) != getattr(stepper.options, name)]:
         raise BotRossError(f"{run}: holds a run with another {' and '.join(changed)}; use its preset or another folder")

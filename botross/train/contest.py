@@ -82,7 +82,7 @@ class Contest:
             "critic/brush": _misreading(reading[:count], played.real_coverage),
         }
 
-    def generator_losses(self, critic: nn.Module, played: Round) -> Losses:
+    def generator_losses(self, critic: nn.Module, played: Round, adversarial_weight: Tensor) -> Losses:
         scores, reading = critic(played.fake_views)
         verdicts = _verdicts(scores, played.fake_coverage)
         own = slice(self.paired)
@@ -90,8 +90,9 @@ class Contest:
         features = [(fake[own] - real[own]).abs().mean(dtype=torch.float32) for real, fake in views]
         error = (played.fake[own] - played.real[own]) * played.batch.kept[own, None]
         colour = functional.avg_pool2d(error, 16).abs().mean() + self._colour_error(played)
+        realness = torch.stack([(score * weight).mean() for score, weight in verdicts]).sum()
         losses = {
-            "generator/adversarial": -torch.stack([(score * weight).mean() for score, weight in verdicts]).sum(),
+            "generator/adversarial": -adversarial_weight * realness,
             "generator/colour": self.options.colour_weight * colour,
             "generator/draft": functional.l1_loss(played.draft.float(), played.fake.detach()),
         }

@@ -28,7 +28,7 @@ from botross.train.outputs import save_model, save_previews
 from botross.train.pairs import load_pairs
 from botross.train.pix2pix import Pix2Pix, Pix2PixContest
 from botross.train.samples import load_samples, palette_bank
-from botross.train.stepper import Stepper
+from botross.train.stepper import Settings, Stepper
 
 _LOG_EVERY = 50
 
@@ -94,7 +94,7 @@ class Trainer:
                     break
                 seeds = np.random.SeedSequence([options.seed, accelerator.process_index, progress.step])
                 torch.manual_seed(int(seeds.generate_state(1)[0]))
-                losses = self.stepper(batch, *self._schedule(done))
+                losses = self.stepper(batch, self._schedule(done))
                 progress.step += 1
                 now = time.monotonic()
                 progress.seconds += (now - clock) * self.stepper.is_warm
@@ -119,14 +119,16 @@ class Trainer:
             return done
         return float(broadcast(torch.tensor(done, dtype=torch.float32, device=self.accelerator.device)))
 
-    def _schedule(self, done: float) -> tuple[float, float, float]:
-        """The two learning rates and the average's blend. Rates warm up, hold for half of the run, then fall."""
+    def _schedule(self, done: float) -> Settings:
+        """Rates warm up, hold for half of the run, then fall."""
         step, options = self.progress.step, self.options
-        level = min((step + 1) / min(100, options.steps / 4), 1, max(2 * (1 - done), 0.05))
+        level = min((step + 1) / min(40, options.steps / 4), 1, max(2 * (1 - done), 0.05))
         # A new critic must learn to judge before a trained generator listens to it.
         waiting = self.start is not None and done < 0.05
         blend = max(1 - options.average, 8 / (step + 8))
-        return (not waiting) * level * options.generator_rate, level * options.critic_rate, blend
+        # A new generator learns the colours first; the critic's gradient would drown them.
+        adversarial = 1 if self.start else min(step / 400, 1) ** 3
+        return Settings((not waiting) * level * options.generator_rate, level * options.critic_rate, adversarial, blend)
 
     def _batches(self, rank: int) -> Batches:
         return Batches(self.fitted, self.brushes, self.colourist, self.options, rank)

@@ -20,10 +20,10 @@ class TrainingOptions:
     side: int = 388  # paintings are scaled to the area of a square with this side
     widths: tuple[int, ...] = (48, 96, 128, 192, 288)
     backbones: tuple[str, ...] = ("vgg", "dino")  # what the critic looks through, besides the pixels
-    generator_rate: float = 5e-4
+    generator_rate: float = 8e-3  # over the root of each layer's fan-in
     critic_rate: float = 8e-4
     feature_weight: float = 1.0
-    colour_weight: float = 8.0
+    colour_weight: float = 12.0
     brush_weight: float = 0.3
     average: float = 0.999
     enlarger_steps: int = 3000

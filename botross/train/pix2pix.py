@@ -92,7 +92,7 @@ class Pix2PixContest:
             "critic/fake": functional.softplus(critic(played.fake_views[0].detach()).float()).mean() / 2,
         }
 
-    def generator_losses(self, critic: nn.Module, played: Round) -> Losses:
+    def generator_losses(self, critic: nn.Module, played: Round, _: Tensor) -> Losses:
         losses = {"generator/l1": 200 * functional.l1_loss(played.fake, played.real)}  # 100 on the paper's -1..1 scale
         if self.adversarial:
             losses["generator/adversarial"] = functional.softplus(-critic(played.fake_views[0]).float()).mean()

@@ -1,7 +1,7 @@
 """One update of the critic and the generator, and the state that it changes."""
 
 import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from accelerate import Accelerator
@@ -14,6 +14,13 @@ from botross.train.options import TrainingOptions
 from botross.train.pix2pix import Pix2PixContest
 
 _EAGER_STEPS = 3  # before a CUDA graph is recorded: they compile, choose kernels and create the optimisers' state
+
+
+class Settings(NamedTuple):
+    generator_rate: float
+    critic_rate: float
+    adversarial_weight: float
+    blend: float  # the share of the averaged weights that this step's replace
 
 
 class Stepper:
@@ -37,13 +44,23 @@ class Stepper:
         self.losses: Losses = {}
         self.steps_taken = 0
 
-        # Tensors, so that a replayed step sees their new values.
-        self.rates = [torch.zeros((), device=device) for _ in self.networks]
-        self.blend = torch.zeros((), device=device)
-        betas = (0.0, 0.99) if options.method == "botross" else (0.5, 0.999)
+        # A tensor, so that a replayed step sees the new values.
+        self.settings = torch.zeros(len(Settings._fields), device=device)
+        ours = options.method == "botross"
+        groups = [
+            _by_fan_in(generator) if ours else {1.0: [*generator.parameters()]},
+            {1.0: [*contest.critic.parameters()]},
+        ]
+        self.factors = [torch.tensor([*group], device=device) for group in groups]
+        self.rates = [torch.zeros_like(factors) for factors in self.factors]
         self.optimisers = [
-            torch.optim.Adam(network.parameters(), rate, betas, fused=True, capturable=cuda)
-            for network, rate in zip(self.networks, self.rates, strict=True)
+            torch.optim.Adam(
+                [{"params": weights, "lr": rate} for weights, rate in zip(group.values(), rates, strict=True)],
+                betas=(0.0, 0.99) if ours else (0.5, 0.999),
+                fused=True,
+                capturable=cuda,
+            )
+            for group, rates in zip(groups, self.rates, strict=True)
         ]
         self.generator, self.critic = (accelerator.prepare_model(network) for network in self.networks)
         self.average = copy.deepcopy(generator).eval().requires_grad_(False)
@@ -53,10 +70,10 @@ class Stepper:
                 self.generator = torch.compile(self.generator, dynamic=False)
                 contest.eyes.compile(dynamic=False)
 
-    def __call__(self, batch: Batch, generator_rate: float, critic_rate: float, blend: float) -> Losses:
-        """`blend` is the share of the averaged weights that this step's replace. The losses last until the next call."""
-        for setting, value in zip((*self.rates, self.blend), (generator_rate, critic_rate, blend), strict=True):
-            setting.fill_(value)
+    def __call__(self, batch: Batch, settings: Settings) -> Losses:
+        """The losses last until the next call."""
+        for index, value in enumerate(settings):
+            self.settings[index].fill_(value)
         self.inputs = self.inputs or Batch(*(torch.empty_like(part, device=self.accelerator.device) for part in batch))
         for held, part in zip(self.inputs, batch, strict=True):
             held.copy_(part, non_blocking=True)
@@ -76,11 +93,12 @@ class Stepper:
         return {name: part.state_dict() for name, part in self._parts().items()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        groups = [dict(optimiser.param_groups[0]) for optimiser in self.optimisers]
+        groups = [dict(group) for optimiser in self.optimisers for group in optimiser.param_groups]
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
-        for optimiser, group in zip(self.optimisers, groups, strict=True):
-            optimiser.param_groups[0].update(group)  # our own rate tensors, and the settings for this device
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group.update(groups.pop(0))  # our own rate tensors, and the settings for this device
 
     def _parts(self) -> dict[str, Any]:
         names = ("generator", "critic", "generator_optimiser", "critic_optimiser", "average")
@@ -104,6 +122,9 @@ class Stepper:
     def _update(self, batch: Batch) -> None:
         device = self.accelerator.device
         generator, critic = self.networks
+        *levels, adversarial_weight, blend = self.settings
+        for rates, factors, level in zip(self.rates, self.factors, levels, strict=True):
+            torch.mul(factors, level, out=rates)
 
         def precision() -> torch.autocast:
             return torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device), cache_enabled=False)
@@ -114,13 +135,13 @@ class Stepper:
         self._descend(self.optimisers[1], critic_losses)
         critic.requires_grad_(False)
         with precision():
-            generator_losses = self.contest.generator_losses(critic, played)
+            generator_losses = self.contest.generator_losses(critic, played, adversarial_weight)
         self._descend(self.optimisers[0], generator_losses)
         critic.requires_grad_(True)
         with torch.no_grad():
             averaged = list(self.average.parameters())
             change = torch._foreach_sub(list(generator.parameters()), averaged)
-            torch._foreach_mul_(change, self.blend)
+            torch._foreach_mul_(change, blend)
             torch._foreach_add_(averaged, change)
         self.losses = {name: loss.detach() for name, loss in (critic_losses | generator_losses).items()}
 
@@ -129,3 +150,12 @@ class Stepper:
             self.accelerator.backward(torch.stack(list(losses.values())).sum())
             optimiser.step()
             optimiser.zero_grad()
+
+
+def _by_fan_in(network: nn.Module) -> dict[float, list[nn.Parameter]]:
+    """Weights by their share of the learning rate, which is such that every layer changes at the same relative pace."""
+    groups: dict[float, list[nn.Parameter]] = {}
+    for weight in network.parameters():
+        fan_in = weight[0].numel() if weight.ndim > 1 else 64
+        groups.setdefault(fan_in**-0.5, []).append(weight)
+    return groups

@@ -1,0 +1,57 @@
+"""One picture from the painter beside one from the pix2pix U-Net: `python -m benchmarks.painter`."""
+
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+
+import torch
+
+from botross.core.runtime import fast_precision, to_picture
+from botross.painting.compose import compose_sketch
+from botross.painting.painter import Painter
+from botross.train.pix2pix import UNet
+
+
+def side_by_side(jobs: dict[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
+    """Median milliseconds, taking the jobs in turn so that a busy moment slows them all."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds + 2):
+        for name, job in jobs.items():
+            start = time.perf_counter()
+            job()
+            times[name].append(1000 * (time.perf_counter() - start))
+    return {name: statistics.median(values[2:]) for name, values in times.items()}
+
+
+def main() -> None:
+    painter = Painter.from_pretrained()
+    unet = UNet(3).eval().to(painter.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @torch.inference_mode()
+    def pix2pix(side: int) -> object:
+        """Given the same precision and memory layout as ours, and the paper's three input channels."""
+        sketch = torch.rand(1, side, side, 3, device=painter.device).permute(0, 3, 1, 2)
+        with fast_precision(painter.device):
+            return to_picture(unet(sketch))
+
+    print(f"{painter.device}, {torch.get_num_threads()} threads")
+    labels = compose_sketch(0)
+    palette = painter.choose_palette(labels)
+    jobs = {
+        "draft": partial(painter.render, labels, palette, draft=True),
+        "full": partial(painter.render, labels, palette),
+        "full and enlarged": partial(painter.paint, labels),
+    }
+    print("448 x 336: " + ", ".join(f"{name} {ms:.0f} ms" for name, ms in side_by_side(jobs).items()))
+    for side in (256, 512):  # pix2pix takes only multiples of 256
+        painter.generator.register_to_config(side=side)
+        labels = compose_sketch(0, (side, side))
+        draft, full = (partial(painter.render, labels, palette, draft=draft) for draft in (True, False))
+        times = side_by_side({"pix2pix": partial(pix2pix, side), "draft": draft, "full": full})
+        row = (f"{name} {ms:.0f} ms ({times['pix2pix'] / ms:.1f}x)" for name, ms in times.items())
+        print(f"{side} x {side}: " + ", ".join(row))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""`botross blobify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botross.cli.paint import _targets
+
+app = typer.Typer()
+
+
+@app.command()
+def blobify(
+    pictures: Annotated[list[Path], typer.Argument(metavar="PICTURE...", help="Photos or paintings of landscapes.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="A .png file; for several pictures, a folder.")],
+) -> None:
+    """Turn pictures into sketches, to paint again or to train on."""
+    from tqdm import tqdm
+
+    import botross
+    from botross.core.files import refuse_overwriting
+    from botross.core.images import load_image, save_image
+
+    targets = _targets(pictures, out)
+    refuse_overwriting(targets, pictures)
+    for path in pictures:  # a bad one is refused before anything is written
+        load_image(path, max_side=64)
+    for path, target in zip(pictures, tqdm(targets, "Reading", disable=None, leave=False), strict=True):
+        save_image(botross.blobify(path), target)
+    typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} sketches to {out}")
