@@ -1,9 +1,9 @@
-# The essay's sweep in R, for benchmarks/themes.py: prints its seconds, and how many EVI fits mclust returned.
+# The essay's sweep in R, for benchmarks/themes.py: prints its core-seconds, and how many EVI fits mclust returned.
 suppressMessages({library(fpc); library(mclust)})
 pixels <- as.matrix(read.table(commandArgs(TRUE)[1]))
 ks <- 4:25
 set.seed(0)
-seconds <- system.time({
+seconds <- sum(system.time({
   points <- prcomp(pixels)$x[, seq_len(min(nrow(pixels) - 1, ncol(pixels)))]
   apart <- dist(points)
   tree <- hclust(apart, "complete")
@@ -13,5 +13,5 @@ seconds <- system.time({
     cluster.stats(apart, cutree(tree, k))
     if (!is.na(fits[as.character(k), 1])) cluster.stats(apart, summary(fits, points, G = k)$classification)
   }
-})[["elapsed"]]
+})[1:2])
 cat(seconds, sum(!is.na(fits)), "\n")

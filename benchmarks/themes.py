@@ -43,13 +43,13 @@ SLIDE = """async (position) => {
 def time_sweep() -> None:
     pixels = np.stack([each.vector for each in read_pictures(open_collection(PAINTINGS), "pixels")[0]])
     with threadpool_limits(1):
-        start = time.perf_counter()
+        start = time.process_time()
         points = principal_components(pixels)
         ours = [each for each in sweep(points, SWEEP) if each.method == "kmeans"]
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         theirs = [KMeans(k, n_init=10, random_state=0).fit(points).inertia_ for k in SWEEP]
     ratios = np.divide([each.statistics["within.cluster.ss"] for each in ours], theirs)
-    print(f"Sweep, one core            {seconds:.2f} s")
+    print(f"Sweep                      {seconds:.2f} core-seconds")
     print(f"Inertia over scikit-learn  {ratios.min():.4f} to {ratios.max():.4f}")
     if not shutil.which("Rscript"):
         print("The same in R              not run: it needs Rscript, fpc and mclust")
@@ -58,7 +58,7 @@ def time_sweep() -> None:
         np.savetxt(table.name, pixels, "%d")
         command = ["Rscript", str(Path(__file__).with_suffix(".R")), table.name]
         in_r, fits = map(float, subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).split())
-    print(f"The same in R              {in_r:.1f} s, {in_r / seconds:.0f} times as long; {fits:.0f} mixtures fitted")
+    print(f"The same in R              {in_r:.1f}, {in_r / seconds:.0f} times as many; {fits:.0f} mixtures fitted")
 
 
 def time_browser() -> None:
@@ -67,6 +67,7 @@ def time_browser() -> None:
         page.goto(address)
         page.get_by_role("tab", name="Explore").click()
         page.locator(".themes li").first.wait_for(timeout=300_000)
+        page.screenshot()  # waits for the map to be drawn, which is part of arriving and not of a change
         times = [page.evaluate(SLIDE, int(position)) for position in np.random.default_rng(0).permutation(len(SWEEP))]
     print(f"A change of k              median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from scipy.optimize import minimize
@@ -131,14 +132,15 @@ def save_ratings(path: Path, collection: Collection, choices: Sequence[Choice]) 
 
 def read_ratings(path: Path, collection: Collection) -> list[Choice]:
     """The choices in a table whose columns `winner` and `loser` name pictures of `collection`."""
-    names = [picture.name for picture in collection.pictures]
+    names = [normalize("NFC", picture.name) for picture in collection.pictures]  # macOS spells accents its own way
     positions = {spell(name).strip(): index for spell in (as_text, str) for index, name in enumerate(names)}
     choices = []
     for row in read_table(path, COLUMNS):
-        for column in COLUMNS:
-            if row.cells[column] not in positions:
+        winner, loser = found = [positions.get(normalize("NFC", row.cells[column]), -1) for column in COLUMNS]
+        for column, position in zip(COLUMNS, found, strict=True):
+            if position < 0:
                 raise row.error(column, f"the name of a readable picture in {collection.label}")
-        if (winner := positions[row.cells["winner"]]) == (loser := positions[row.cells["loser"]]):
+        if winner == loser:
             raise row.error("loser", "another picture than the winner")
         choices.append((winner, loser))
     return choices

@@ -44,7 +44,7 @@ def test_saved_ratings_come_back(tmp_path):
     save_ratings(tmp_path / "r.csv", NAMED, [(1, 2), (0, 1)])
     assert "'=b.png" in (tmp_path / "r.csv").read_text()
     assert read_ratings(tmp_path / "r.csv", NAMED) == [(1, 2), (0, 1)]
-    (tmp_path / "r.csv").write_text("My picks\r\nLoser;Winner\r\nc, é.png; =b.png\r\n;\r\n", "utf-8-sig")
+    (tmp_path / "r.csv").write_text("My picks\r\nLoser;Winner\r\nc, e\u0301.png; =b.png\r\n;\r\n", "utf-8-sig")
     assert read_ratings(tmp_path / "r.csv", NAMED) == [(1, 2)]
 
 
