@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import torch
@@ -26,8 +26,10 @@ class Layers:
     margin: int
 
 
-ALL_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1, "relu4_1": 1, "relu5_1": 0.3}, "relu4_2", 0.12, 80)
+ALL_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1, "relu4_1": 1, "relu5_1": 0.3}, "relu4_2", 0.2, 80)
 """The paper's layers."""
+COARSE_LAYERS = replace(ALL_LAYERS, content="relu3_2", content_weight=0.4)
+"""For a small copy, in which the paper's content layer cannot tell one house from the next."""
 FINE_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1}, "relu3_1", 0.03, 16)
 """For sharpening a picture whose shapes and strokes are settled, at a third of the cost."""
 

@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from botross.style.objective import ALL_LAYERS, FINE_LAYERS, Layers
+from botross.style.objective import ALL_LAYERS, COARSE_LAYERS, FINE_LAYERS, Layers
 from botross.style.options import StyleOptions
 
-LADDER = ((128 * 96, 50), (256 * 192, 25), (512 * 384, 12), (1024 * 768, 8), (2048 * 1536, 5))
+LADDER = ((128 * 96, 40), (256 * 192, 22), (512 * 384, 11), (1024 * 768, 8), (2048 * 1536, 5))
 """Areas and steps. Every size climbs the same rungs, so a large picture is the small one with more detail."""
 RUNG_STRETCH = 1.4
 """The last rung stretches to this many times its area rather than have another just above it."""
+COARSE_AREA = 300**2
 FINE_AREA = 512**2
 PAPER_STEPS = 300
 
@@ -21,9 +22,9 @@ class Level:
     layers: Layers
 
     @property
-    def cost(self) -> float:
+    def cost(self) -> int:
         """Of one step, roughly in proportion to its time."""
-        return self.area * (1 if self.layers is ALL_LAYERS else 0.5)
+        return self.area * (1 if self.layers is FINE_LAYERS else 2)
 
 
 def plan(area: int, options: StyleOptions) -> list[Level]:
@@ -36,7 +37,8 @@ def plan(area: int, options: StyleOptions) -> list[Level]:
         own = area if last else rung
         # A stretched rung takes fewer steps, so that a square photo takes no longer than a wide one.
         count = max(3, round(steps * options.effort * min(1, rung / own)))
-        levels.append(Level(own, count, ALL_LAYERS if own <= FINE_AREA else FINE_LAYERS))
+        layers = COARSE_LAYERS if own < COARSE_AREA else ALL_LAYERS if own <= FINE_AREA else FINE_LAYERS
+        levels.append(Level(own, count, layers))
         if last:
             break
     return levels

@@ -1,5 +1,6 @@
 """`stylize`: optimise a picture's pixels from coarse to fine."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
@@ -18,13 +19,15 @@ from botross.style.objective import Objective
 from botross.style.options import DEFAULTS, Method, StyleOptions, blend_shares
 from botross.style.schedule import Level, plan
 
-PHOTO_DETAIL = 0.6
+PHOTO_DETAIL = 0.5
 """How much of the photo's finer detail joins a picture that is enlarged, at strength 1."""
 START_NOISE = 0.01
+FIRST_PREVIEW_STEP = 6
+PREVIEW_SECONDS = 1.0
 
 
 class Transfer:
-    """One run, for callers that show previews or stop early: iterate over `steps()` and call `picture()` at will.
+    """One run, for callers that show previews or stop early: iterate over `previews()` or `steps()`.
 
     Making one reads and checks the pictures, and needs no network. It can be pickled until it is run.
     """
@@ -50,19 +53,28 @@ class Transfer:
         if options.keep_colours:
             self.styles = [match_colours(style, self.photo) for style in self.styles]
         self.levels = plan(width * height, options)
+        self.loss = torch.tensor(torch.inf)
         self._pixels: torch.Tensor | None = None
 
     def steps(self, device: torch.device | str | None = None) -> Iterator[float]:
         """Do the work, yielding the share that is done after each step."""
         network = load_network(device or best_device())
-        total, done = sum(level.steps * level.cost for level in self.levels), 0.0
+        total, done = sum(level.steps * level.cost for level in self.levels), 0
         self._pixels = None
         for level in self.levels:
             objective = self.objective(network, level)
             start = self._start(level).to(network.device) if self._pixels is None else self._enlarged(level.area)
-            for self._pixels, _ in islice(descend(objective, start.contiguous()), level.steps):
+            for self._pixels, self.loss in islice(descend(objective, start.contiguous()), level.steps):
                 done += level.cost
                 yield done / total
+
+    def previews(self, device: torch.device | str | None = None) -> Iterator[tuple[float, Image.Image]]:
+        """Do the work, yielding the share done and the picture: soon, then about once a second, then the result."""
+        due = 0.0
+        for step, done in enumerate(self.steps(device), 1):
+            if done == 1 or (step >= FIRST_PREVIEW_STEP and time.monotonic() >= due):
+                yield done, self.picture()
+                due = time.monotonic() + PREVIEW_SECONDS
 
     def picture(self) -> Image.Image:
         """The result so far, at full size."""
