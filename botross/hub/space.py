@@ -16,7 +16,8 @@ ZERO_GPU = "zero-a10g"
 
 _TOP_FILES = ("app.py", "README.md", "requirements.txt", "LICENSE")
 _PACKAGE_FILES = (
-    *(f"**/*.{suffix}" for suffix in ("py", "js", "css", "html", "svg", "md")),
+    *(f"**/*.{suffix}" for suffix in ("py", "js", "css", "html", "md")),
+    "ui/assets/**/*.*",
     "py.typed",
     "data/checksums.txt",
     "train/outlines.txt",
