@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botross.data.catalogue import Episode
-from botross.themes.geometry import Floats, Indices, neighbours, one_hot, principal_components, sample_indices
+from botross.themes.geometry import Floats, Indices, neighbours, principal_components, sample_indices
 from botross.themes.options import SAMPLE
 from botross.themes.sweep import sweep
 
@@ -43,26 +43,13 @@ def tag_recovery(points: Floats, labels: Indices, episodes: Sequence[Episode | N
     if not common:
         return None
 
+    from sklearn.metrics import adjusted_rand_score, roc_auc_score  # slow to import, and only tags need it
+
     nearest = neighbours(points[tagged], VOTERS)
     vectors = np.stack(list(table.values()), 1).astype(float)
     k = min(len(set(labels[tagged])), len(np.unique(vectors, axis=0)))
     by_tags = next(each for each in sweep(principal_components(vectors), [k]) if each.method == "kmeans")
     return TagRecovery(
-        {tag: roc_auc(has, has[nearest].sum(1)) for tag, has in common.items()},
-        adjusted_rand(by_tags.labels, labels[tagged]),
+        {tag: float(roc_auc_score(has, has[nearest].sum(1))) for tag, has in common.items()},
+        adjusted_rand_score(by_tags.labels, labels[tagged]),
     )
-
-
-# scikit-learn has the next two, but importing it takes longer than the whole sweep.
-
-
-def roc_auc(truth: NDArray[np.bool_], scores: Indices) -> float:
-    """The chance that a true case scores above a false one; a tie counts half."""
-    return float(1 + np.sign(scores[truth, None] - scores[~truth]).mean()) / 2
-
-
-def adjusted_rand(first: Indices, second: Indices) -> float:
-    table = one_hot(first).T @ one_hot(second)
-    both, rows, columns, every = (np.sum(n * (n - 1)) for n in (table, table.sum(1), table.sum(0), table.sum()))
-    chance = rows * columns / every
-    return 1.0 if both == rows == columns else float((both - chance) / ((rows + columns) / 2 - chance))

@@ -7,8 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
@@ -70,14 +69,15 @@ def taste_space(index: StyleIndex) -> Floats:
 
 def learn_scores(points: Floats, choices: Sequence[Choice] | Indices) -> Floats:
     """(n,) scores from a Bradley-Terry model that is linear in `points`."""
+    from sklearn.linear_model import LogisticRegression  # slow to import
+
     winners, losers = np.reshape(choices, (-1, 2)).astype(int).T
     gaps = points[winners] - points[losers]
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        margins = gaps @ weights
-        return PRIOR * weights @ weights / 2 - log_expit(margins).sum(), PRIOR * weights - expit(-margins) @ gaps
-
-    return points @ minimize(loss, np.zeros(points.shape[1]), jac=True, method="L-BFGS-B").x
+    if not len(gaps):
+        return np.zeros(len(points))
+    # Each choice goes in both ways round, which gives the regression its two classes and doubles its loss.
+    model = LogisticRegression(C=0.5 / PRIOR, fit_intercept=False)
+    return points @ model.fit(np.r_[gaps, -gaps], np.repeat([1, 0], len(gaps))).coef_[0]
 
 
 def next_pair(points: Floats, choices: Sequence[Choice], random: np.random.Generator) -> Choice:

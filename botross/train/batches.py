@@ -25,7 +25,7 @@ _RARE = [BRUSH_IDS[name] for name in ("cabin", "waterfall", "path")]
 class Batch(NamedTuple):
     """N crops of paintings, and N sketches to paint.
 
-    The first half of the sketches are those paintings' own. The others have no painting: they are composed ones, and
+    The first sketches are those paintings' own. The others have no painting: they are composed ones, and
     real layouts in other colours. Only the critic judges them, which is what teaches the generator to cope with
     triangles and circles, and keeps it from merely recalling its few hundred pairs.
     """
@@ -50,7 +50,6 @@ class Batches(torch.utils.data.Dataset[Batch]):
         self.samples, self.brushes, self.colourist, self.options, self.rank = samples, brushes, colourist, options, rank
         odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, _RARE).any()) for sample in samples])
         self.odds = odds / odds.sum()
-        self.paired = options.batch - options.batch // 2 if options.method == "botross" else options.batch
         # Composed sketches would ask a model of other pictures for things that it has never seen.
         self.knows_landscapes = bool((colourist.layouts.sum((0, 2)) > 0).sum() > 0.8 * len(brushes))
 
@@ -58,8 +57,8 @@ class Batches(torch.utils.data.Dataset[Batch]):
         cv2.setNumThreads(0)
         rng = np.random.default_rng([self.options.seed, self.rank, step])
         pairs = [self._pair(rng) for _ in range(self.options.batch)]
-        sketches = [pair[1:2] + pair[3:] for pair in pairs[: self.paired]]
-        sketches += [self._unpaired(rng) for _ in pairs[self.paired :]]
+        sketches = [pair[1:2] + pair[3:] for pair in pairs[: self.options.paired]]
+        sketches += [self._unpaired(rng) for _ in pairs[self.options.paired :]]
         columns = [*zip(*(pair[:3] for pair in pairs), strict=True), *zip(*sketches, strict=True)]
         return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
 

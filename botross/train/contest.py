@@ -41,7 +41,6 @@ class Contest:
         self.window = [(length - 4) // unit * unit for length in options.crop[::-1]]
         self.eyes: nn.Module = Eyes(options.backbones, examples[..., : self.window[0], : self.window[1]])
         self.critic: nn.Module = Critic(self.eyes, brushes)
-        self.paired = options.batch - options.batch // 2
 
     def play(self, generator: nn.Module, batch: Batch) -> Round:
         real = real_pixels(batch)
@@ -85,7 +84,7 @@ class Contest:
     def generator_losses(self, critic: nn.Module, played: Round, adversarial_weight: Tensor) -> Losses:
         scores, reading = critic(played.fake_views)
         verdicts = _verdicts(scores, played.fake_coverage)
-        own = slice(self.paired)
+        own = slice(self.options.paired)
         views = zip(played.real_views[1:], played.fake_views[1:], strict=True)
         features = [(fake[own] - real[own]).abs().mean(dtype=torch.float32) for real, fake in views]
         error = (played.fake[own] - played.real[own]) * played.batch.kept[own, None]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from PIL import Image
+from sklearn.linear_model import RidgeClassifier
 from torch import Tensor
 from torch.nn import functional
 
@@ -23,7 +24,7 @@ class Judge:
         self.device = best_device()
         self.network = timm_backbone(NETWORK, dynamic_img_size=True).to(self.device)
         self.scenes, patches = self.look(paintings)
-        self.probe = Probe(patches, _patch_ids(labels))
+        self.probe = RidgeClassifier(alpha=1e3).fit(patches.numpy(), _patch_ids(labels))
 
     @torch.no_grad()
     def look(self, pictures: Sequence[Image.Image]) -> tuple[Tensor, Tensor]:
@@ -38,7 +39,7 @@ class Judge:
         drawn = _patch_ids(labels)
         scores = {
             "realism": np.mean([kernel_distance(scenes, self.scenes) for scenes, _ in looks]),
-            "layout": np.mean([(self.probe.read(patches) == drawn).float().mean() for _, patches in looks]),
+            "layout": np.mean([self.probe.score(patches.numpy(), drawn) for _, patches in looks]),
             "nearest": np.mean([(scenes @ self.scenes.T).amax(1).mean() for scenes, _ in looks]),
         }
         if len(looks) > 1:
@@ -51,7 +52,7 @@ class Judge:
 
 
 def kernel_distance(a: Tensor, b: Tensor) -> float:
-    """100 x the unbiased squared MMD between two sets of unit vectors, with a cubic kernel. Near 0 if they are alike."""
+    """100 x the unbiased squared MMD between two sets of unit vectors, with a cubic kernel. Like sets give 0."""
 
     def within(rows: Tensor) -> Tensor:
         return ((rows @ rows.T + 1) ** 3)[~torch.eye(len(rows), dtype=torch.bool)].mean()
@@ -59,20 +60,6 @@ def kernel_distance(a: Tensor, b: Tensor) -> float:
     return 100 * float(within(a) + within(b) - 2 * ((a @ b.T + 1) ** 3).mean())
 
 
-class Probe:
-    """Ridge regression from a patch's features to its brush id."""
-
-    def __init__(self, patches: Tensor, ids: Tensor) -> None:
-        self.ids, classes = ids.unique(return_inverse=True)
-        rows = functional.pad(patches, (0, 1), value=1)
-        products = (rows.T @ rows).double()
-        ridge = 1e-3 * products.diagonal().mean() * torch.eye(len(products))
-        self.weights = torch.linalg.solve(products + ridge, (rows.T @ functional.one_hot(classes).float()).double())
-
-    def read(self, patches: Tensor) -> Tensor:
-        return self.ids[(functional.pad(patches, (0, 1), value=1) @ self.weights.float()).argmax(1)]
-
-
-def _patch_ids(labels: Sequence[Labels]) -> Tensor:
+def _patch_ids(labels: Sequence[Labels]) -> Labels:
     grids = [np.array(Image.fromarray(ids).resize(_GRID, Image.Resampling.NEAREST)) for ids in labels]
-    return torch.from_numpy(np.stack(grids)).flatten()
+    return np.ravel(grids)

@@ -16,6 +16,7 @@ class TrainingOptions:
     minutes: float = 30
     seed: int = 0
     batch: int = 16  # for each process
+    unpaired: float = 0.5  # the share of a batch's sketches that have no painting
     crop: tuple[int, int] = (320, 256)
     side: int = 388  # paintings are scaled to the area of a square with this side
     widths: tuple[int, ...] = (48, 96, 128, 192, 288)
@@ -29,6 +30,10 @@ class TrainingOptions:
     enlarger_steps: int = 3000
     checkpoint_seconds: float = 120
     compile: bool = True  # on CUDA only
+
+    @property
+    def paired(self) -> int:
+        return self.batch - int(self.unpaired * self.batch)
 
 
 PRESETS: dict[Preset, TrainingOptions] = {
@@ -45,6 +50,7 @@ PRESETS: dict[Preset, TrainingOptions] = {
     "cpu": TrainingOptions(
         minutes=120,
         batch=4,
+        unpaired=0.25,
         crop=(160, 128),
         side=249,
         widths=(24, 48, 96, 128, 192),
@@ -62,4 +68,4 @@ def for_method(options: TrainingOptions, method: Method) -> TrainingOptions:
     """`options` for our own method, or with the size and rates of the pix2pix paper for a baseline."""
     if method == "botross":
         return options
-    return replace(options, method=method, crop=(256, 256), side=388, generator_rate=2e-4, critic_rate=2e-4)
+    return replace(options, method=method, unpaired=0, crop=(256, 256), side=388, generator_rate=2e-4, critic_rate=2e-4)

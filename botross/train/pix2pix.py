@@ -50,7 +50,7 @@ def _one_hot(indices: Tensor, brushes: int) -> Tensor:
 
 
 class Pix2Pix(nn.Module):
-    """The U-Net behind our generator's call. It paints 256 x 256 from the labels alone, and is resized to the canvas."""
+    """The U-Net as a painter: it paints 256 x 256 from the labels alone, which is then resized to the canvas."""
 
     def __init__(self, brushes: Sequence[Brush]) -> None:
         super().__init__()

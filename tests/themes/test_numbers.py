@@ -18,7 +18,6 @@ from botross.themes.mixture import fit_mixture
 from botross.themes.recommend import CRITERIA, recommend
 from botross.themes.statistics import centre_statistics, pair_statistics
 from botross.themes.sweep import Clustering, sweep
-from botross.themes.tags import adjusted_rand, roc_auc
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 # Few values, so that copies and ties are common.
@@ -91,13 +90,6 @@ def test_the_seed_alone_decides_a_clustering():
     points = np.random.default_rng(0).normal(size=(80, 10))
     first, again, other = (list(sweep(points, ks, seed))[-3] for ks, seed in (([9], 1), ([5, 9], 1), ([9], 2)))
     assert first.labels.tolist() == again.labels.tolist() != other.labels.tolist()
-
-
-@given(arrays(int, (2, 20), elements=st.integers(0, 3)))
-def test_tag_scores_match_scikit_learn(table):
-    assert adjusted_rand(*table) == pytest.approx(metrics.adjusted_rand_score(*table))
-    truth = np.arange(20) % 3 == 0
-    assert roc_auc(truth, table[0]) == pytest.approx(metrics.roc_auc_score(truth, table[0]))
 
 
 def test_the_recommendation_says_when_the_criteria_disagree():

@@ -5,7 +5,7 @@ import torch
 from botross.core.brushes import BRUSH_IDS
 from botross.data.split import TEST_SPLIT
 from botross.train.evidence import NAMES, OUTLINES_FILE, gather_evidence, to_public
-from botross.train.metrics import Probe, kernel_distance
+from botross.train.metrics import kernel_distance
 
 SIZE = (450, 337)
 
@@ -45,10 +45,3 @@ def test_the_kernel_distance_has_its_known_value_and_is_near_zero_for_like_sets(
     assert kernel_distance(across, up) == pytest.approx(100 * (8 + 8 - 2))
     vectors = torch.nn.functional.normalize(torch.randn(400, 16, generator=torch.Generator().manual_seed(0)))
     assert abs(kernel_distance(vectors[:200], vectors[200:])) < 1
-
-
-def test_the_probe_reads_ids_back_from_separable_features():
-    classes = torch.arange(300) % 3
-    features = torch.eye(3)[classes] + 0.1 * torch.randn(300, 3, generator=torch.Generator().manual_seed(0))
-    ids = torch.tensor([3, 17, 61])[classes]
-    assert torch.equal(Probe(features, ids).read(features), ids)
