@@ -28,7 +28,7 @@ class Layers:
 
 ALL_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1, "relu4_1": 1, "relu5_1": 0.3}, "relu4_2", 0.2, 80)
 """The paper's layers."""
-COARSE_LAYERS = replace(ALL_LAYERS, content="relu3_2", content_weight=0.4)
+COARSE_LAYERS = replace(ALL_LAYERS, content="relu3_2", content_weight=0.3)
 """For a small copy, in which the paper's content layer cannot tell one house from the next."""
 FINE_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1}, "relu3_1", 0.03, 16)
 """For sharpening a picture whose shapes and strokes are settled, at a third of the cost."""

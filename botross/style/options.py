@@ -1,7 +1,7 @@
 """The options of a style transfer, declared once for the API, the CLI and the app."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
@@ -58,9 +58,9 @@ def blend_shares(count: int, weights: Sequence[float] | None) -> list[float]:
     """The shares of `count` styles, which add up to 1."""
     if not 1 <= count <= MAX_STYLES:
         raise BotRossError(f"styles: give from 1 to {MAX_STYLES} pictures, not {count}")
-    weights = [1.0] * count if weights is None else list(weights)
-    if len(weights) != count:
-        raise BotRossError(f"weights: give one for each style ({count}), not {len(weights)}")
+    weights = [1.0] * count if weights is None else weights
+    if not isinstance(weights, Sized) or len(weights) != count:
+        raise BotRossError(f"weights: give a list with one for each style ({count}), not {weights}")
     if not all(isinstance(weight, Real) and weight >= 0 for weight in weights) or not 0 < sum(weights) < math.inf:
         raise BotRossError(f"weights: must be numbers from 0 up and not all 0, not {weights}")
     return [weight / sum(weights) for weight in weights]

@@ -24,7 +24,7 @@ class Level:
     @property
     def cost(self) -> int:
         """Of one step, roughly in proportion to its time."""
-        return self.area * (1 if self.layers is FINE_LAYERS else 2)
+        return self.area * (1 if self.layers == FINE_LAYERS else 2)
 
 
 def plan(area: int, options: StyleOptions) -> list[Level]:
