@@ -9,8 +9,10 @@ import torch
 import typer
 
 from botross.core.errors import BotRossError
-from botross.painting.painter import Painter
+from botross.hub.model import push_model
+from botross.hub.upload import open_repo
 from botross.train.loop import Trainer
+from botross.train.models import open_painter
 from botross.train.options import PRESETS, Method, Preset, for_method
 
 
@@ -32,6 +34,9 @@ def main(
     seed: Annotated[int | None, typer.Option(min=0)] = None,
     checkpoint_seconds: Annotated[float | None, typer.Option(min=0, help="Time between checkpoints.")] = None,
     compile: Annotated[bool | None, typer.Option("--compile/--no-compile", help="Use torch.compile on CUDA.")] = None,
+    push_to_hub: Annotated[bool, typer.Option("--push_to_hub", help="Publish the model when it is trained.")] = False,
+    hub_model_id: Annotated[str | None, typer.Option("--hub_model_id", help="Default: the run's name.")] = None,
+    hub_private_repo: Annotated[bool, typer.Option("--hub_private_repo", help="Create it as private.")] = False,
 ) -> None:
     """Train the painter. Options that are not given come from the preset."""
     options = for_method(PRESETS[preset or ("gpu" if torch.cuda.is_available() else "cpu")], method)
@@ -44,8 +49,14 @@ def main(
         "compile": compile,
     }
     options = replace(options, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
-    start = Painter.from_pretrained(None if start_from == "bundled" else start_from, "cpu") if start_from else None
-    Trainer(output, options, data, start).train()
+    start = open_painter(start_from, "cpu") if start_from else None
+    # Every process checks the token, so that all stop together.
+    repo = open_repo(hub_model_id or output.resolve().name, private=hub_private_repo) if push_to_hub else None
+    trainer = Trainer(output, options, data, start)
+    trainer.train()
+    if repo and trainer.accelerator.is_main_process:
+        push_model(repo, output / "model")
+        typer.echo(f"Pushed to {repo.url}")
 
 
 if __name__ == "__main__":
