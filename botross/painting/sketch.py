@@ -139,10 +139,11 @@ def _exact_matches(pixels: Pixels, palette: Pixels) -> NDArray[np.intp] | None:
 
 def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """For each pixel, the index of the nearest colour in `palette` and the distance to it."""
+    size: tuple[int, ...] = pixels.shape[:2]
     distance, index = cv2.batchDistance(
         pixels.reshape(-1, 3).astype(np.float32), palette.astype(np.float32), cv2.CV_32F, K=1
     )
-    return np.asarray(index).reshape(pixels.shape[:2]), np.asarray(distance).reshape(pixels.shape[:2])
+    return np.reshape(index.astype(np.intp), size), np.reshape(distance.astype(np.float32), size)
 
 
 def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:

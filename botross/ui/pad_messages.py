@@ -58,6 +58,11 @@ class PaintRequest(Take):
     palette: list[tuple[Colour, Colour]] = Field(max_length=256)
 
 
+class SendRequest(PaintRequest):
+    painted: bool
+    """Whether the painting goes to the other tab, or the sketch."""
+
+
 def pack_sketch(labels: Labels) -> dict[str, Any]:
     """`labels` at the pad's size, in the form of a `Sketch`."""
     aspect = np.clip(labels.shape[1] / labels.shape[0], 1 / MAX_ASPECT, MAX_ASPECT)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from botross.core.brushes import draw_labels
 from botross.ui.limits import MAX_FILE_BYTES
-from botross.ui.pad_messages import CANVAS, PaintRequest, data_url, pack_sketch
+from botross.ui.pad_messages import CANVAS, SendRequest, data_url, pack_sketch
 from botross.ui.pad_server import PadServer
 from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro
 from botross.ui.theme import asset
@@ -36,18 +36,20 @@ def build(studio: Studio) -> None:
         apply_default_css=False,
         server_functions=[answer],
     )
+
+    def outgoing(value: str) -> Image.Image:
+        request = SendRequest.model_validate_json(value)
+        if request.painted:
+            return server.enlarged(request)
+        return draw_labels(request.sketch.labels(server.brushes), server.brushes)
+
+    def incoming(picture: Image.Image) -> str:
+        # The token makes the value differ when the same picture is sent twice.
+        return json.dumps({"arrived": pack_sketch(server.sketch_of(picture)), "token": secrets.token_hex()})
+
     for name in others:
-        studio.send(
-            getattr(pad, f"to_{name}"),
-            name,
-            pad,
-            lambda value: server.enlarged(PaintRequest.model_validate_json(value)),
-        )
-    # The token makes the value differ when the same picture is sent twice.
-    studio.receive(
-        pad,
-        lambda picture: json.dumps({"arrived": pack_sketch(server.sketch_of(picture)), "token": secrets.token_hex()}),
-    )
+        studio.send(getattr(pad, f"to_{name}"), name, pad, outgoing)
+    studio.receive(pad, incoming)
     _add_endpoints(studio)
 
 

@@ -65,7 +65,7 @@ class Studio:
         self._loading = threading.Lock()
         self._current = ""
         self._arrivals: dict[str, gr.State] = {}
-        self._inboxes: dict[str, tuple[Component, Callable[[Image.Image], Any]]] = {}
+        self._inboxes: dict[str, tuple[Component, Callable[[Image.Image], Any], str]] = {}
         self._routes: list[_Route] = []
 
     @property
@@ -83,9 +83,17 @@ class Studio:
         """Fires on a visitor's first look at this tab, and again after each picture that is sent to it."""
         return self._arrivals[self._current].change
 
-    def receive(self, inbox: Component, convert: Callable[[Image.Image], Any] = lambda picture: picture) -> None:
-        """Make `convert(picture)` the value of `inbox` whenever another tab sends this one a picture."""
-        self._inboxes[self._current] = (inbox, convert)
+    def receive(
+        self,
+        inbox: Component,
+        convert: Callable[[Image.Image], Any] = lambda picture: picture,
+        anchor: str = "masthead",
+    ) -> None:
+        """Make `convert(picture)` the value of `inbox` whenever another tab sends this one a picture.
+
+        The page then scrolls to the element whose id is `anchor`.
+        """
+        self._inboxes[self._current] = (inbox, convert, anchor)
 
     def send(
         self, trigger: Trigger, to: str, source: Component, get_picture: Callable[[Any], ImageSource | None]
@@ -123,7 +131,7 @@ class Studio:
                 route.button.visible = False
 
     def _connect(self, route: _Route, tabs: gr.Tabs) -> None:
-        inbox, convert = self._inboxes[route.to]
+        inbox, convert, anchor = self._inboxes[route.to]
         arrivals = self._arrivals[route.to]
 
         @friendly
@@ -133,9 +141,16 @@ class Studio:
                 raise BotRossError("There is no picture to send yet.")
             return convert(load_image(picture, max_side=MAX_SHOWN_SIDE)), count + 1, gr.Tabs(selected=route.to)
 
-        route.trigger(
-            deliver, [route.source, arrivals], [inbox, arrivals, tabs], show_progress="hidden", api_visibility="private"
+        delivered = route.trigger(
+            deliver,
+            [route.source, arrivals],
+            [inbox, arrivals, tabs],
+            show_progress="minimal",
+            show_progress_on=route.source,
+            api_visibility="private",
         )
+        scroll = f"document.getElementById('{anchor}')?.scrollIntoView()"
+        delivered.success(None, js=f"() => {{ setTimeout(() => {scroll}, 300); }}")  # once the tab is laid out
 
 
 def for_visitor(error: BotRossError) -> str:

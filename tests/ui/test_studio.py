@@ -1,6 +1,7 @@
 """The shell, tried with two small tabs of its own."""
 
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import gradio as gr
@@ -63,3 +64,8 @@ def test_a_generators_error_reaches_the_visitor_as_text():
 def test_only_uploads_can_be_named():
     with pytest.raises(BotRossError, match="not uploaded"):
         uploaded_file(__file__)
+
+
+def test_an_iphone_photo_is_shown(page):
+    page.locator("#photo input[type=file]").set_input_files(Path(__file__).parents[1] / "core" / "quarters.heic")
+    expect(page.locator("#photo img")).to_have_js_property("naturalWidth", 64)

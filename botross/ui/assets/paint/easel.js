@@ -71,6 +71,6 @@ function changedPatches(before, after) {
     if (old[at] !== now[at]) patches.add(Math.floor(at / width / PATCH) * mask.width + Math.floor((at % width) / PATCH));
   }
   const context = mask.getContext("2d");
-  for (const patch of patches) context.fillRect((patch % mask.width) - 1, Math.floor(patch / mask.width) - 1, 3, 3);
+  for (const patch of patches) context.fillRect((patch % mask.width) - 2, Math.floor(patch / mask.width) - 2, 5, 5);
   return mask;
 }

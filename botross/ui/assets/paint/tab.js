@@ -183,6 +183,11 @@ async function readFile(kind, file) {
   else begin(result);
 }
 
+async function send(tab, painted) {
+  props.value = JSON.stringify({ ...(await mixed(work.sketch, work.look)), painted });
+  trigger(setup.sendEvents[tab]);
+}
+
 function setSize(size) {
   $(".size").value = size;
   pad.size = Number($(".size").value);
@@ -207,10 +212,8 @@ const actions = {
   choose: (kind) => Object.assign($(".file"), { value: "", name: kind }).click(),
   download: async () => download(await withStatus("Enlarging…", paint("download", work.sketch, work.look)), "painting.png"),
   save: () => download($(".sketch").toDataURL(), "sketch.png"),
-  send: async (tab) => {
-    props.value = JSON.stringify(await mixed(work.sketch, work.look));
-    trigger(setup.sendEvents[tab]);
-  },
+  send: (tab) => send(tab, true),
+  sendSketch: (tab) => send(tab, false),
 };
 const perform = async (action, ...values) => work && actions[action](...values);
 
