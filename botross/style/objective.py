@@ -31,7 +31,7 @@ ALL_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1, "relu4_1": 1, "re
 COARSE_LAYERS = replace(ALL_LAYERS, content="relu3_2", content_weight=0.3)
 """For a small copy, in which the paper's content layer cannot tell one house from the next."""
 FINE_LAYERS = Layers({"relu1_1": 2, "relu2_1": 2, "relu3_1": 1}, "relu3_1", 0.03, 16)
-"""For sharpening a picture whose shapes and strokes are settled, at a third of the cost."""
+"""For sharpening a picture whose shapes and strokes are settled. They need little context, so tiles are cheap."""
 
 
 def content_loss(features: torch.Tensor, target: torch.Tensor) -> torch.Tensor:

@@ -21,11 +21,6 @@ class Level:
     steps: int
     layers: Layers
 
-    @property
-    def cost(self) -> int:
-        """Of one step, roughly in proportion to its time."""
-        return self.area * (1 if self.layers == FINE_LAYERS else 2)
-
 
 def plan(area: int, options: StyleOptions) -> list[Level]:
     """The levels, coarsest first, that end at `area` pixels."""

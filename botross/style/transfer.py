@@ -59,13 +59,13 @@ class Transfer:
     def steps(self, device: torch.device | str | None = None) -> Iterator[float]:
         """Do the work, yielding the share that is done after each step."""
         network = load_network(device or best_device())
-        total, done = sum(level.steps * level.cost for level in self.levels), 0
+        total, done = sum(level.steps * level.area for level in self.levels), 0
         self._pixels = None
         for level in self.levels:
             objective = self.objective(network, level)
             start = self._start(level).to(network.device) if self._pixels is None else self._enlarged(level.area)
             for self._pixels, self.loss in islice(descend(objective, start.contiguous()), level.steps):
-                done += level.cost
+                done += level.area
                 yield done / total
 
     def previews(self, device: torch.device | str | None = None) -> Iterator[tuple[float, Image.Image]]:

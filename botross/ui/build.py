@@ -14,7 +14,7 @@ from botross.ui.limits import FILE_LIFETIME, MAX_FILE_BYTES, QUEUE_SIZE, limit_b
 from botross.ui.studio import Studio
 from botross.ui.theme import ASSETS, asset, make_theme
 
-TABS = ("paint", "explore", "collage")
+TABS = ("paint", "style", "explore", "collage")
 NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
 
 
