@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from botross.cli.paint import _targets
+from botross.cli.targets import picture_targets
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def blobify(
     from botross.core.files import refuse_overwriting
     from botross.core.images import load_image, save_image
 
-    targets = _targets(pictures, out)
+    targets = picture_targets(pictures, out)
     refuse_overwriting(targets, pictures)
     for path in pictures:  # a bad one is refused before anything is written
         load_image(path, max_side=64)

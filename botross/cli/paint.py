@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
 from botross.painting.moods import MOODS
 
@@ -45,7 +46,7 @@ def paint(
     if mood_from and mood != "auto":
         raise BotRossError("give --mood or --mood-from, not both")
     colours = dict(_split_colour(text) for text in colour or [])
-    targets = _targets(sketches, out)
+    targets = picture_targets(sketches, out)
     refuse_overwriting(targets, [*sketches, mood_from] if mood_from else sketches)
 
     # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
@@ -63,15 +64,3 @@ def _split_colour(text: str) -> tuple[str, str]:
     if not brush or not colour:
         raise BotRossError(f"--colour {text}: write BRUSH=COLOUR, such as sky=orange")
     return brush, colour
-
-
-def _targets(sketches: list[Path], out: Path) -> list[Path]:
-    from botross.core.images import WRITE_FORMATS, output_format
-
-    if not out.is_dir():
-        if len(sketches) == 1:
-            output_format(out)
-            return [out]
-        if out.exists() or out.suffix.lower() in WRITE_FORMATS:
-            raise BotRossError(f"{out}: must be a folder when there are several sketches")
-    return [out / f"{path.stem}.png" for path in sketches]

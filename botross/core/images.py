@@ -1,5 +1,6 @@
 """The product's one image loader, which reads a file as a viewer shows it, and its one writer."""
 
+import base64
 import io
 import os
 import warnings
@@ -99,6 +100,13 @@ def save_image(image: Image.Image, path: Path) -> None:
     kind = output_format(path)
     with written_whole(path) as scratch:
         image.save(scratch, kind, quality=95, compress_level=2)
+
+
+def data_url(picture: Image.Image, kind: str = "jpeg", quality: int = 90) -> str:
+    """`picture` as an address that a page can show."""
+    file = io.BytesIO()
+    picture.save(file, kind, quality=quality, compress_level=2)
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:

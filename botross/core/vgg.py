@@ -35,7 +35,7 @@ class Vgg(nn.Module):
         nn.ModuleDict({"features": nn.Sequential(*self.layers.values())}).load_state_dict(
             pretrained_weights(VGG, "features."), assign=True
         )
-        self.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.requires_grad_(False).to(memory_format=torch.channels_last)
 
     def forward(self, pixels: torch.Tensor, layers: Collection[str] = STYLE_LAYERS) -> Features:
         """(N, 3, H, W) in 0..1 to the named (N, C, h, w) activations. Nothing past the last of them is computed."""

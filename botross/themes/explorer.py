@@ -3,8 +3,6 @@
 The page gets every clustering at once, so that changing k or the method asks the server for nothing.
 """
 
-import base64
-import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +12,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
+from botross.core.images import data_url
 from botross.themes.explore import MAX_TITLE, Analysis
 from botross.themes.geometry import neighbours
 from botross.themes.layout import grid_layout
@@ -71,19 +70,13 @@ def explorer_page(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def data_url(picture: Image.Image, quality: int = 85) -> str:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=quality, optimize=True)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-
-
 def _sheet(tiles: Sequence[Image.Image], columns: int) -> dict[str, Any]:
     """Pictures of one size, row after row in a single picture."""
     (width, height), rows = tiles[0].size, math.ceil(len(tiles) / columns)
     sheet = Image.new("RGB", (columns * width, rows * height))
     for index, tile in enumerate(tiles):
         sheet.paste(tile, (index % columns * width, index // columns * height))
-    return {"url": data_url(sheet, 70), "columns": columns, "rows": rows}
+    return {"url": data_url(sheet, quality=70), "columns": columns, "rows": rows}
 
 
 def _details(analysis: Analysis, index: int) -> dict[str, Any]:

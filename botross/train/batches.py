@@ -64,7 +64,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
 
     def _pair(self, rng: np.random.Generator) -> tuple[Array, ...]:
         sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
-        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.3 else sample.labels
+        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.4 else sample.labels
         tint = _tint(rng)
         small = np.s_[2::4, 2::4]
         colours = cv2.transform(np.ascontiguousarray(sample.painting[small]), tint)

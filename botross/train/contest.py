@@ -47,8 +47,7 @@ class Contest:
         fake, draft = generator(batch.indices, batch.palette, batch.place)
         # The random shift keeps the generator from fitting its patterns to the critic's grid.
         rows, columns = (
-            torch.randint(whole - part + 1, (), device=real.device) + torch.arange(part, device=real.device)
-            for whole, part in zip(real.shape[2:], self.window, strict=True)
+            _shifted(whole, part, real.device) for whole, part in zip(real.shape[2:], self.window, strict=True)
         )
         kept = batch.kept[:, rows][:, :, columns][:, None]
 
@@ -110,6 +109,14 @@ class Contest:
             areas = inside.sum((2, 3))
             means = torch.einsum("nkhw,nchw->nkc", inside, error) / (areas[..., None] + 1)
         return (means.abs().mean(2) * areas.sqrt()).sum() / (areas.sqrt().sum() + 1)
+
+
+def _shifted(whole: int, part: int, device: torch.device) -> Tensor:
+    """`part` positions in a row among `whole`. They often reach an end, or the picture's rim would go unjudged."""
+    slack = whole - part
+    return torch.randint(-slack // 2, slack * 3 // 2 + 1, (), device=device).clamp(0, slack) + torch.arange(
+        part, device=device
+    )
 
 
 def _inside(coverage: Tensor) -> Tensor:

@@ -27,10 +27,10 @@ from botross.collage.options import (
     parse_size,
 )
 from botross.collage.result import Collage
+from botross.core.images import data_url
 from botross.data.collection import Picture
 from botross.ui.collage_view import describe
 from botross.ui.collection_picker import BAR, Choice, Picker, collection_picker, shown_progress, uploaded_collection
-from botross.ui.pad_messages import data_url
 from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro, picture_input
 from botross.ui.theme import asset
 

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from botross.collage.result import Collage
+from botross.core.images import data_url
 from botross.data.collection import Collection
-from botross.ui.pad_messages import data_url
 
 SHOWN_SIDE = 1400
 MAP_SIDE = 900

@@ -5,8 +5,9 @@ from typing import Any
 import gradio as gr
 
 from botross.core.errors import BotRossError
+from botross.core.images import data_url
 from botross.data.collection import Collection
-from botross.themes.explorer import PAGE, data_url
+from botross.themes.explorer import PAGE
 from botross.themes.options import FEATURES, METHODS, Features, Method, ThemeOptions
 from botross.ui.collection_picker import (
     BAR,

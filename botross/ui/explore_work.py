@@ -14,9 +14,10 @@ from typing import Any
 from gradio.utils import get_upload_folder
 
 from botross.core.errors import BotRossError
+from botross.core.images import data_url
 from botross.data.collection import Collection
 from botross.themes.explore import Analysis, find_themes
-from botross.themes.explorer import data_url, explorer_page
+from botross.themes.explorer import explorer_page
 from botross.themes.features import Progress
 from botross.themes.options import ThemeOptions
 from botross.themes.search import StyleIndex, index_styles

@@ -1,7 +1,5 @@
 """What the pad and the server say to each other, with the limits on it."""
 
-import base64
-import io
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
@@ -71,9 +69,3 @@ def pack_sketch(labels: Labels) -> dict[str, Any]:
     starts = np.flatnonzero(np.r_[True, flat[1:] != flat[:-1]])
     lengths = np.diff(starts, append=flat.size)
     return {"width": width, "height": height, "ids": flat[starts].tolist(), "lengths": lengths.tolist()}
-
-
-def data_url(picture: Image.Image, kind: str = "jpeg") -> str:
-    file = io.BytesIO()
-    picture.save(file, kind, quality=92, compress_level=2)
-    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -9,11 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from botross.core.brushes import BRUSHES, Labels, draw_labels
 from botross.core.errors import BotRossError
-from botross.core.images import ImageSource, load_image
+from botross.core.images import ImageSource, data_url, load_image
 from botross.data.examples import list_examples
 from botross.painting.sketch import NotASketchError, read_sketch
 from botross.ui.lanes import BusyError, Lane
-from botross.ui.pad_messages import PaintRequest, PaletteRequest, Take, data_url, pack_sketch
+from botross.ui.pad_messages import PaintRequest, PaletteRequest, Take, pack_sketch
 from botross.ui.studio import Studio, for_visitor, uploaded_file
 
 OPENING_SCENE = "mountain-lake"

@@ -10,8 +10,9 @@ import jinja2
 from PIL import Image
 
 from botross.core.brushes import draw_labels
+from botross.core.images import data_url
 from botross.ui.limits import MAX_FILE_BYTES
-from botross.ui.pad_messages import CANVAS, SendRequest, data_url, pack_sketch
+from botross.ui.pad_messages import CANVAS, SendRequest, pack_sketch
 from botross.ui.pad_server import PadServer
 from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro
 from botross.ui.theme import asset

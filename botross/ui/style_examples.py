@@ -7,10 +7,9 @@ from pathlib import Path
 import gradio as gr
 from PIL import ImageOps
 
-from botross.core.images import load_image
+from botross.core.images import data_url, load_image
 from botross.data.examples import Example, list_examples
 from botross.data.fetch import data_folder
-from botross.ui.pad_messages import data_url
 from botross.ui.theme import asset
 
 THUMBNAIL = (144, 108)
