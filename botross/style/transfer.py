@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from os import PathLike
 
 import torch
 from PIL import Image
@@ -41,7 +42,7 @@ class Transfer:
         weights: Sequence[float] | None = None,
         mask: ImageSource | None = None,
     ) -> None:
-        sources = [styles] if isinstance(styles, str | bytes) or not isinstance(styles, Sequence) else styles
+        sources = [styles] if isinstance(styles, str | bytes | PathLike | Image.Image) else list(styles)
         self.shares = blend_shares(len(sources), weights)
         self.options = options
         picture = load_image(photo, max_side=2 * int(options.size))

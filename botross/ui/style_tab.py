@@ -39,7 +39,7 @@ def build(studio: Studio) -> None:
     with gr.Row():
         with gr.Column(scale=3, min_width=320):
             result = gr.ImageSlider(
-                (photos[0].path, ARRIVAL),
+                (str(photos[0].path), str(ARRIVAL)),
                 label="Before and after",
                 show_label=False,
                 interactive=False,
@@ -102,7 +102,7 @@ def build(studio: Studio) -> None:
             raise
 
     quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-    inputs = {photo, style, second, share, *controls.values()}
+    inputs: set[Any] = {photo, style, second, share, *controls.values()}
     outputs = [result, download, status]
     painting = runs.change(attempt, inputs, outputs, concurrency_id=HEAVY_JOBS, trigger_mode="multiple", **quiet)
 
@@ -110,7 +110,7 @@ def build(studio: Studio) -> None:
         sent_here = path and Path(path).name != photos[0].path.name
         return _restart(count) if sent_here else gr.skip()
 
-    anew = quiet | {"cancels": painting}
+    anew: dict[str, Any] = quiet | {"cancels": painting}
     go.click(_restart, runs, [runs, status], **anew)
     style_strip.select(_picker(styles), runs, [style, runs, status], **anew)
     photo_strip.select(_picker(photos), runs, [photo, runs, status], **anew)
