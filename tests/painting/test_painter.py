@@ -1,0 +1,156 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from botross import BotRossError, Painter
+from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
+from botross.painting.compose import Easel, compose_sketch
+from botross.painting.enlarger import Enlarger
+from botross.painting.generator import Generator
+from botross.painting.painter import BUNDLED
+
+LUMA = [0.3, 0.59, 0.11]
+
+
+@pytest.fixture(scope="module")
+def painter():
+    return Painter.from_pretrained(device="cpu")
+
+
+@pytest.fixture(scope="module")
+def tiny():
+    torch.manual_seed(0)
+    brushes = [(brush.name, brush.id, brush.colour) for brush in BRUSHES]
+    return Painter(Generator(brushes, (8, 8, 16, 16, 16), side=84), Enlarger(8, 2), "cpu")
+
+
+def meadow():
+    easel = Easel((448, 336))
+    easel.below("grass", [(0, 0.6), (1, 0.6)])
+    return easel
+
+
+def pixels(picture):
+    return np.array(picture, float)
+
+
+def test_the_bundled_weights_are_at_most_20_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.parent.rglob("*.safetensors")) <= 20_000_000
+
+
+def test_a_seed_fixes_the_picture_whatever_form_the_sketch_takes(painter):
+    labels = compose_sketch(1)
+    picture = painter.paint(labels, seed=3, scale=1)
+    assert picture.size == (448, 336)
+    assert picture == painter.paint(draw_labels(labels), seed=3, scale=1)
+    assert np.abs(pixels(picture) - pixels(painter.paint(labels, seed=4, scale=1))).mean() > 3
+
+
+def test_a_stroke_changes_its_surroundings_and_leaves_the_rest(painter):
+    easel = meadow()
+    palette = painter.choose_palette(easel.labels, mood="summer")
+    before = pixels(painter.render(easel.labels, palette))
+    easel.triangle("pine", 0.12, 0.8, 0.5, 0.1)
+    change = np.abs(pixels(painter.render(easel.labels, palette)) - before)
+    assert change[130:260, 40:70].mean() > 25
+    assert change[:, 260:].mean() < 0.5
+
+
+def test_the_draft_looks_like_the_painting(painter):
+    labels = compose_sketch(2)
+    palette = painter.choose_palette(labels)
+    draft, full = (pixels(painter.render(labels, palette, draft=draft).reduce(4)) for draft in (True, False))
+    assert np.abs(draft - full).mean() < 8
+
+
+def test_moods_and_chosen_colours_reach_the_picture(painter):
+    labels = meadow().labels
+
+    def sky(**options):
+        return pixels(painter.paint(labels, scale=1, **options))[20:150].mean((0, 1))
+
+    assert sky(mood="night") @ LUMA < 0.6 * (sky(mood="summer") @ LUMA)
+    assert sky(mood="summer", colours={"sky": "orange"}) == pytest.approx([255, 165, 0], abs=45)
+    red, green, blue = sky(mood=Image.linear_gradient("L").convert("RGB").point([*range(256)] * 2 + [0] * 256))
+    assert blue < 0.7 * min(red, green)
+
+
+@given(st.integers(0, 10**6), st.integers(-(2**70), 2**70))
+def test_auto_gives_no_red_grass_and_no_black_blot(painter, sketch, seed):
+    middle = painter.choose_palette(compose_sketch(sketch), seed=seed).mean(1)
+    red, green, _ = middle[[brush.name for brush in painter.brushes].index("grass")]
+    assert red < 1.45 * green
+    assert (middle @ LUMA).min() > 0.06
+
+
+def test_auto_picks_winter_light_for_snow(painter):
+    easel = meadow()
+    easel.below("snow", [(0, 0.6), (1, 0.6)])
+    leafy = [brush.name for brush in painter.brushes].index("bush")
+
+    def greenness(labels):
+        colours = np.mean([painter.choose_palette(labels, seed=seed)[leafy] for seed in range(20)], (0, 1))
+        return colours[1] - colours[2]
+
+    assert greenness(easel.labels) < greenness(meadow().labels) - 0.05
+
+
+@given(st.integers(1, 900), st.integers(1, 900))
+def test_any_shape_is_painted_in_that_shape(tiny, width, height):
+    picture = tiny.paint(np.full((height, width), BRUSH_IDS["lake"], np.uint8), scale=1)
+    assert picture.width * height == pytest.approx(picture.height * width, rel=0.011, abs=max(width, height))
+    assert picture.width * picture.height == pytest.approx(84**2, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"mood": "gloomy"}, "no mood called 'gloomy'.*winter"),
+        ({"colours": {"moon": "red"}}, "no brush called 'moon'"),
+        ({"colours": {"sky": "bluish"}}, "'bluish' is not a colour"),
+        ({"scale": 3}, "1 or 2"),
+        ({"sketch": np.array([[3, 9, 300]])}, r"\[9, 300\]"),
+        ({"sketch": np.zeros((4, 4, 3), np.uint8)}, "2-D"),
+    ],
+)
+def test_bad_arguments_name_their_cause(tiny, options, cause):
+    with pytest.raises(BotRossError, match=cause):
+        tiny.paint(**{"sketch": compose_sketch(0), **options})
+
+
+def test_a_saved_model_keeps_its_own_brushes_and_a_broken_one_is_refused(tmp_path):
+    Painter(Generator([("sky", 3, "#87ceeb"), ("dune", 47, "#ffaa00")], (8,) * 5, 32), Enlarger(8, 2)).save_pretrained(
+        tmp_path
+    )
+    loaded = Painter.from_pretrained(tmp_path)
+    assert [brush.name for brush in loaded.brushes] == ["sky", "dune"]
+    assert loaded.paint(Image.new("RGB", (40, 40), "#ffaa00"), mood="winter").size == (64, 64)
+
+    config = tmp_path / "generator" / "config.json"
+    shutil.rmtree(tmp_path / "enlarger")
+    with pytest.raises(BotRossError, match="not a whole Bot Ross model"):
+        Painter.from_pretrained(tmp_path)
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"format": 99}))
+    with pytest.raises(BotRossError, match="newer Bot Ross"):
+        Painter.from_pretrained(tmp_path)
+
+
+def test_the_enlarger_restores_a_shrunk_painting_better_than_lanczos(painter):
+    sharp = painter.paint(compose_sketch(1), scale=1)
+    small = sharp.resize((224, 168), Image.Resampling.BILINEAR)
+    ours, lanczos = painter.enlarge(small), small.resize(sharp.size, Image.Resampling.LANCZOS)
+    assert np.abs(pixels(ours) - pixels(sharp)).mean() < 0.95 * np.abs(pixels(lanczos) - pixels(sharp)).mean()
+
+
+@given(st.integers(0, 10**9))
+def test_a_composed_sketch_is_repeatable_with_sky_above_and_none_below(seed):
+    labels = compose_sketch(seed)
+    assert np.array_equal(labels, compose_sketch(seed))
+    assert len(np.unique(labels)) >= 3
+    assert (labels[:60] == BRUSH_IDS["sky"]).any() and not (labels[280:] == BRUSH_IDS["sky"]).any()
