@@ -35,5 +35,5 @@ def to_tensor(picture: Image.Image) -> torch.Tensor:
 
 def to_picture(pixels: torch.Tensor) -> Image.Image:
     """(3, H, W) or (1, 3, H, W) in 0..1 as an RGB picture."""
-    levels = pixels.detach().float().mul(255).round().clamp(0, 255).byte()
+    levels = pixels.detach().float().mul(255).round_().clamp_(0, 255).byte()
     return Image.fromarray(levels.reshape(levels.shape[-3:]).permute(1, 2, 0).cpu().numpy())

@@ -24,3 +24,9 @@ class Enlarger(ModelMixin, ConfigMixin):
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         correction = functional.pixel_shuffle(self.correction(self.layers(pixels - 0.5)), 2)
         return functional.interpolate(pixels, scale_factor=2, mode="bicubic") + 0.1 * correction
+
+    def enlarge(self, pixels: torch.Tensor) -> torch.Tensor:
+        """The network sharpens edges and also coarsens the grain; this keeps the first and takes back the second."""
+        large = self(pixels).float()
+        excess = functional.interpolate(large, pixels.shape[2:], mode="bicubic", antialias=True) - pixels
+        return large - functional.interpolate(excess, scale_factor=2, mode="bicubic")

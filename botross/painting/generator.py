@@ -54,7 +54,12 @@ def _doubled(values: Tensor) -> Tensor:
 
 
 def _as_pixels(values: Tensor) -> Tensor:
-    return values.float() * 0.1 + 0.5
+    return values.float().mul(0.1).add_(0.5)
+
+
+def _softened(pixels: Tensor) -> Tensor:
+    """Training crops are resampled, which sharpens them; this takes the grain back to that of the paintings."""
+    return torch.lerp(pixels, functional.avg_pool2d(pixels, 3, 1, 1, count_include_pad=False), 0.4)
 
 
 class _Block(nn.Module):
@@ -151,14 +156,14 @@ class Generator(ModelMixin, ConfigMixin):
         0..1: top and bottom colours. `place` is (N, 3): the rows of the canvas that the picture spans (0 and 1 for all
         of it), and -1 if it is mirrored or else 1. Pictures are (N, 3, H, W), roughly in 0..1.
         """
-        shapes = self._shapes(indices, palette, place, None)
+        shapes = self._shapes(self._describe(indices, palette, place), None)
         return self._details(shapes, None), _as_pixels(self.drafter(shapes.detach()))
 
     def paint(self, indices: Tensor, palette: Tensor, rng: torch.Generator, draft: bool = False) -> Tensor:
         """Whole canvases, with the noise drawn from `rng`."""
         place = torch.tensor([0.0, 1.0, 1.0], device=indices.device).expand(len(indices), 3)
-        shapes = self._shapes(indices, palette, place, rng)
-        return _as_pixels(self.drafter(shapes)) if draft else self._details(shapes, rng)
+        shapes = self._shapes(self._emphasise(self._describe(indices, palette, place)), rng)
+        return _as_pixels(self.drafter(shapes)) if draft else _softened(self._details(shapes, rng))
 
     def _describe(self, indices: Tensor, palette: Tensor, place: Tensor) -> Tensor:
         """At stride 4: the brushes, their colours, what water would reflect and how far out, the row and the side."""
@@ -174,8 +179,25 @@ class Generator(ModelMixin, ConfigMixin):
         padded = functional.pad(description, (0, 0, 0, 0, 0, self.described - description.shape[1]))
         return padded.contiguous(memory_format=torch.channels_last)
 
-    def _shapes(self, indices: Tensor, palette: Tensor, place: Tensor, rng: torch.Generator | None) -> Tensor:
-        sketch4 = self._describe(indices, palette, place)
+    def _emphasise(self, description: Tensor) -> Tensor:
+        """Overstate what people expect of sky and water, where training leaves the network too much freedom.
+
+        Left alone, it fills a clear sky with clouds and runs a spit of land across a wide lake.
+        """
+        names = [brush.name for brush in self.brush_set]
+        coverage, rest = description[:, : len(names)], description[:, len(names) :]
+        colours, reflected, depth = rest[:, :3], rest[:, 3:6], rest[:, 6:7]
+        wet = coverage[:, self.mirror_indices].sum(1, keepdim=True) / 2
+        colours += 0.25 * (reflected - wet * colours)
+        depth.copy_(0.1 * wet)  # as if just off the shore, where reflections are
+        if "sky" in names and "cloud" in names:
+            sky, cloud = coverage[:, names.index("sky")], coverage[:, names.index("cloud")]
+            clear = sky - cloud
+            sky += 0.5 * clear
+            cloud -= 0.9 * clear
+        return description
+
+    def _shapes(self, sketch4: Tensor, rng: torch.Generator | None) -> Tensor:
         sketch8 = functional.avg_pool2d(sketch4, 2)
         sketch16 = functional.avg_pool2d(sketch8, 2, ceil_mode=True)
         sketch32 = functional.avg_pool2d(sketch16, 2, ceil_mode=True)

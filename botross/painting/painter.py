@@ -117,7 +117,7 @@ class Painter:
     def enlarge(self, picture: Image.Image) -> Image.Image:
         """A painting at twice its size."""
         with fast_precision(self.device):
-            return to_picture(self.enlarger(to_tensor(picture).to(self.device)))
+            return to_picture(self.enlarger.enlarge(to_tensor(picture).to(self.device)))
 
     def _size(self, aspect: float) -> tuple[int, int]:
         """The model's area in this shape, or the nearest size that the generator takes if that is within 1%."""

@@ -15,6 +15,7 @@ from botross.painting.moods import MOODS
 Palette = NDArray[np.float32]
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 _CANDIDATES = 16
+_TOWARDS_MOOD = 0.3
 
 
 def layout_of(indices: NDArray[np.integer], brushes: int) -> NDArray[np.float32]:
@@ -32,6 +33,7 @@ class Colourist:
         # Each brush's colour at the height where the training paintings have it.
         heights = (layouts.sum(0) + 1e-6) @ ((np.arange(LAYOUT_BANDS) + 0.5) / LAYOUT_BANDS)
         self.heights = (heights / (layouts.sum(0) + 1e-6).sum(1))[:, None]
+        self.moods = {mood: self._mood(codes) for mood, codes in MOODS.items()}
         self.compositions = self._composition(layouts)
         self.faults = np.array([self._faults(palette) for palette in palettes])
 
@@ -40,17 +42,18 @@ class Colourist:
         return np.square(self.compositions - self._composition(layout)).sum((1, 2))
 
     def for_layout(self, layout: NDArray[np.float32], rng: np.random.Generator) -> Palette:
-        """The colours of a good-looking painting that is composed like the sketch."""
+        """The colours of a good-looking painting that is composed like the sketch, drawn towards the nearest mood.
+
+        Given a painting's exact colours, the generator recalls that painting's faults too, such as a bleached scan.
+        """
         nearest = np.argsort(self.distances(layout) + 10 * self.faults)[:_CANDIDATES]
-        return self.palettes[rng.choice(nearest[self.faults[nearest] == self.faults.min()])].copy()
+        borrowed = self.palettes[rng.choice(nearest[self.faults[nearest] == self.faults.min()])]
+        mood = min(self.moods.values(), key=lambda mood: float(np.square(mood - borrowed).sum()))
+        return borrowed + _TOWARDS_MOOD * (mood - borrowed)
 
     def named(self, mood: str, rng: np.random.Generator) -> Palette:
         """A mood's colours, varied a little from take to take."""
-        palette = self.palettes.mean(0)
-        for index, name in enumerate(self.names):
-            if name in MOODS[mood]:
-                palette[index] = [_parse(f"#{code}") for code in MOODS[mood][name].split()]
-        return palette * rng.normal(1, 0.025, (len(palette), 1, 3)).astype(np.float32)
+        return self.moods[mood] * rng.normal(1, 0.025, (len(self.names), 1, 3)).astype(np.float32)
 
     def from_picture(self, picture: Image.Image, rng: np.random.Generator) -> Palette:
         """A painting's colours that resemble the picture's, moved to the picture's own tint at each lightness."""
@@ -75,6 +78,14 @@ class Colourist:
             if name not in self.names:
                 raise BotRossError(f"There is no brush called {name!r}; choose from {', '.join(self.names)}")
             palette[self.names.index(name)] = _parse(colour)
+        return palette
+
+    def _mood(self, codes: Mapping[str, str]) -> Palette:
+        """A brush that the mood does not know keeps its usual colours."""
+        palette = self.palettes.mean(0)
+        for index, name in enumerate(self.names):
+            if name in codes:
+                palette[index] = [_parse(f"#{code}") for code in codes[name].split()]
         return palette
 
     def _composition(self, layout: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -3,14 +3,14 @@ const PATCH = 16;
 
 /**
  * Keeps the painting in step with the sketch: drafts while it changes, the full picture on a pause.
- * One request of each kind is in flight at a time, and the latest sketch wins.
+ * Requests do not pile up, and the latest sketch wins.
  * The canvas says what it shows in data-stage: "stale", "draft" or "full".
  */
 class Easel {
   #wanted = null;
   #shown = null;
   #lastFull = null;
-  #inFlight = new Set();
+  #inFlight = { draft: 0, full: 0 };
   #pause = null;
 
   /** `paint(stage, sketch, look)` resolves to a picture's URL. */
@@ -18,17 +18,18 @@ class Easel {
     Object.assign(this, { canvas, paint, onError });
   }
 
-  update(sketch, look) {
+  /** Unless `drawing` goes on, the draft may queue behind one in flight, which saves it a round trip. */
+  update(sketch, look, drawing = false) {
     this.#wanted = { sketch, look, order: (this.#wanted?.order ?? 0) + 1 };
     this.canvas.dataset.stage = "stale";
     clearTimeout(this.#pause);
-    this.#request("draft");
+    this.#request("draft", drawing ? 1 : 2);
   }
 
-  async #request(stage) {
-    if (this.#inFlight.has(stage)) return;
+  async #request(stage, most = 1) {
+    if (this.#inFlight[stage] >= most) return;
     const job = this.#wanted, picture = new Image();
-    this.#inFlight.add(stage);
+    this.#inFlight[stage]++;
     try {
       picture.src = await this.paint(stage, job.sketch, job.look);
       await picture.decode();
@@ -36,9 +37,9 @@ class Easel {
     } catch (error) {
       if (job === this.#wanted) return this.onError(error);
     } finally {
-      this.#inFlight.delete(stage);
+      this.#inFlight[stage]--;
     }
-    if (job !== this.#wanted && stage === "draft") this.#request("draft");
+    if (job !== this.#wanted && stage === "draft" && this.#shown?.order !== this.#wanted.order) this.#request("draft");
     else if (this.canvas.dataset.stage === "draft") {
       clearTimeout(this.#pause);
       this.#pause = setTimeout(() => this.#request("full"), PAUSE_MS);

@@ -55,7 +55,7 @@ const pad = new Pad($(".sketch"), $(".ring"), setup.brushes, (ended) => {
   $(".hint").hidden = true;
   const sketch = pad.sketch.pack();
   if (ended) change({ sketch });
-  else easel.update(sketch, work.look);
+  else easel.update(sketch, work.look, true);
 });
 
 function show(next) {

@@ -1,0 +1,1 @@
+"""Each feature timed beside its baseline. Run one with `python -m benchmarks.NAME`."""
