@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import torch
@@ -13,7 +13,7 @@ from botross.painting.painter import Painter
 from botross.train.pix2pix import UNet
 
 
-def side_by_side(jobs: dict[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
+def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
     """Median milliseconds, taking the jobs in turn so that a busy moment slows them all."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds + 2):
@@ -26,7 +26,7 @@ def side_by_side(jobs: dict[str, Callable[[], object]], rounds: int = 9) -> dict
 
 def main() -> None:
     painter = Painter.from_pretrained()
-    unet = UNet(3).eval().to(painter.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    unet = UNet(3).eval().to(painter.device).to(memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def pix2pix(side: int) -> object:

@@ -35,8 +35,8 @@ class Painter:
 
     def __init__(self, generator: Generator, enlarger: Enlarger, device: torch.device | str | None = None) -> None:
         self.device = torch.device(device or best_device())
-        self.generator = generator.to(self.device, memory_format=torch.channels_last)
-        self.enlarger = enlarger.to(self.device, memory_format=torch.channels_last)
+        self.generator = generator.to(self.device).to(memory_format=torch.channels_last)
+        self.enlarger = enlarger.to(self.device).to(memory_format=torch.channels_last)
         self.brushes = generator.brush_set
         banks = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
         self.colourist = Colourist(self.brushes, *banks)

@@ -64,7 +64,7 @@ def _fetched_rows() -> list[Row]:
     rows = []
     for name in paintings.names:
         label = paintings.folder / "labels" / name if name in TEST_SPLIT else labelled / name
-        if np.min(decode_image(label)) < LEFT_OUT:
+        if np.array(decode_image(label)).min() < LEFT_OUT:
             origin = "public" if name in TEST_SPLIT else "model-labelled"
             rows.append(_row(name, (paintings.folder / "paintings" / name).read_bytes(), label.read_bytes(), origin))
     return rows

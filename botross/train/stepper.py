@@ -34,8 +34,8 @@ class Stepper:
         self.accelerator, self.contest, self.options = accelerator, contest, options
         device = accelerator.device
         self.networks = [
-            network.to(device, memory_format=torch.channels_last) for network in (generator, contest.critic)
-        ]  # type: ignore[call-overload]
+            network.to(device).to(memory_format=torch.channels_last) for network in (generator, contest.critic)
+        ]
         cuda = device.type == "cuda"
         # Launching a step's thousands of small kernels takes longer than running them, unless they are replayed.
         self.replayable = cuda and accelerator.num_processes == 1
@@ -139,8 +139,8 @@ class Stepper:
         self._descend(self.optimisers[0], generator_losses)
         critic.requires_grad_(True)
         with torch.no_grad():
-            averaged = list(self.average.parameters())
-            change = torch._foreach_sub(list(generator.parameters()), averaged)
+            averaged: list[torch.Tensor] = [*self.average.parameters()]
+            change = torch._foreach_sub([*generator.parameters()], averaged)
             torch._foreach_mul_(change, blend)
             torch._foreach_add_(averaged, change)
         self.losses = {name: loss.detach() for name, loss in (critic_losses | generator_losses).items()}

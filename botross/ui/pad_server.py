@@ -16,7 +16,7 @@ from botross.ui.lanes import BusyError, Lane
 from botross.ui.pad_messages import PaintRequest, PaletteRequest, Take, pack_sketch
 from botross.ui.studio import Studio, for_visitor, uploaded_file
 
-OPENING_SCENE = "mountain-lake"
+OPENING_SCENE = "river-valley"
 MOOD_PICTURE_SIDE = 128
 SWATCH_BRUSHES = ("sky", "mountain", "leafy", "grass")
 
