@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 
-class Enlarger(ModelMixin, ConfigMixin):
+class Enlarger(ModelMixin, ConfigMixin):  # type: ignore[misc]
     """(N, 3, H, W) in 0..1 to (N, 3, 2H, 2W): bicubic, plus a correction that is zero until it is trained."""
 
     @register_to_config

@@ -98,7 +98,7 @@ class _Level(nn.ModuleList):
         return values
 
 
-class Generator(ModelMixin, ConfigMixin):
+class Generator(ModelMixin, ConfigMixin):  # type: ignore[misc]
     """A U-Net from brushes and their colours to a painting, with a quick exit for drafts.
 
     `brushes` holds (name, id, colour) triples, `widths` the channels at strides 2, 4, 8, 16 and 32, and `side` the side
