@@ -22,6 +22,7 @@ from botross.painting.palettes import Colourist, Palette, layout_of
 from botross.painting.sketch import read_sketch
 
 BUNDLED = Path(__file__).with_name("weights")
+DRAFT_SCALE = 0.715  # half of the pixels
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
 
 
@@ -105,8 +106,8 @@ class Painter:
 
     @torch.inference_mode()
     def render(self, labels: Labels, palette: Palette, *, seed: int = 0, draft: bool = False) -> Image.Image:
-        """The painting for given colours and noise. A `draft` is a softer version in a third of the time."""
-        indices = torch.from_numpy(self._indices(labels))[None].to(self.device)
+        """The painting for given colours and noise. A `draft` is a blurred sketch of it in a quarter of the time."""
+        indices = torch.from_numpy(self._indices(labels, DRAFT_SCALE if draft else 1))[None].to(self.device)
         colours = torch.tensor(palette, dtype=torch.float32, device=self.device)[None]
         with fast_precision(self.device):
             pixels = self.generator.paint(indices, colours, torch.Generator().manual_seed(_unsigned(seed)), draft)
@@ -126,15 +127,15 @@ class Painter:
         native = self._native_size(aspect)
         return native if abs(native[0] / native[1] / aspect - 1) < 0.01 else exact
 
-    def _native_size(self, aspect: float) -> tuple[int, int]:
+    def _native_size(self, aspect: float, scale: float = 1) -> tuple[int, int]:
         stretch = min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT) ** 0.5
-        steps = self.generator.config.side / SIDE_MULTIPLE
+        steps = scale * self.generator.config.side / SIDE_MULTIPLE
         return max(round(steps * stretch), 1) * SIDE_MULTIPLE, max(round(steps / stretch), 1) * SIDE_MULTIPLE
 
-    def _indices(self, labels: Labels) -> NDArray[np.uint8]:
+    def _indices(self, labels: Labels, scale: float = 1) -> NDArray[np.uint8]:
         """The label map as positions in `brushes`, at half the size that is painted."""
         indices = Image.fromarray(brush_indices(labels, self.brushes))
-        width, height = self._native_size(indices.width / indices.height)
+        width, height = self._native_size(indices.width / indices.height, scale)
         return np.array(indices.resize((width // 2, height // 2), Image.Resampling.NEAREST))
 
 

@@ -66,7 +66,7 @@ def test_the_draft_looks_like_the_painting(painter):
     labels = compose_sketch(2)
     palette = painter.choose_palette(labels)
     draft, full = (pixels(painter.render(labels, palette, draft=draft).reduce(4)) for draft in (True, False))
-    assert np.abs(draft - full).mean() < 0.35 * np.abs(full - full.mean((0, 1))).mean()
+    assert np.corrcoef(draft.ravel(), full.ravel())[0, 1] > 0.75
 
 
 def test_moods_and_chosen_colours_reach_the_picture(painter):

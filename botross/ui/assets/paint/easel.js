@@ -1,4 +1,5 @@
 const PAUSE_MS = 200;
+const REST_MS = 100; // between drafts of one stroke, so that its end seldom waits behind one
 const PATCH = 16;
 
 /**
@@ -12,6 +13,7 @@ class Easel {
   #lastFull = null;
   #inFlight = { draft: 0, full: 0 };
   #pause = null;
+  #rest = null;
 
   /** `paint(stage, sketch, look)` resolves to a picture's URL. */
   constructor(canvas, paint, onError) {
@@ -23,7 +25,18 @@ class Easel {
     this.#wanted = { sketch, look, order: (this.#wanted?.order ?? 0) + 1 };
     this.canvas.dataset.stage = "stale";
     clearTimeout(this.#pause);
-    this.#request("draft", drawing ? 1 : 2);
+    if (drawing) return this.#draftSoon();
+    clearTimeout(this.#rest);
+    this.#rest = null;
+    this.#request("draft", 2);
+  }
+
+  #draftSoon() {
+    if (this.#inFlight.draft) return;
+    this.#rest ??= setTimeout(() => {
+      this.#rest = null;
+      this.#request("draft");
+    }, REST_MS);
   }
 
   async #request(stage, most = 1) {
@@ -39,7 +52,7 @@ class Easel {
     } finally {
       this.#inFlight[stage]--;
     }
-    if (job !== this.#wanted && stage === "draft" && this.#shown?.order !== this.#wanted.order) this.#request("draft");
+    if (job !== this.#wanted && stage === "draft" && this.#shown?.order !== this.#wanted.order) this.#draftSoon();
     else if (this.canvas.dataset.stage === "draft") {
       clearTimeout(this.#pause);
       this.#pause = setTimeout(() => this.#request("full"), PAUSE_MS);
