@@ -26,8 +26,8 @@ if TYPE_CHECKING:  # it imports torch, which the page should not wait for
 MAX_SECONDS = 300
 """Others wait behind a run, so it ends here with the picture so far."""
 OUT_OF_TIME = f"The app stops a run after {MAX_SECONDS // 60} minutes; `botross stylize` has no such limit."
-ARRIVAL = ASSETS / "style" / "arrival.jpg"
-"""The first sample photo, painted beforehand so that a visitor's arrival costs nothing."""
+BEFORE, ARRIVAL = ASSETS / "style" / "before.jpg", ASSETS / "style" / "arrival.jpg"
+"""One of our own paintings, restyled beforehand so that a visitor's arrival costs nothing."""
 
 Previews = Iterator[tuple[float, Image.Image]]
 
@@ -39,7 +39,7 @@ def build(studio: Studio) -> None:
     with gr.Row():
         with gr.Column(scale=3, min_width=320):
             result = gr.ImageSlider(
-                (str(photos[0].path), str(ARRIVAL)),
+                (str(BEFORE), str(ARRIVAL)),
                 label="Before and after",
                 show_label=False,
                 interactive=False,
@@ -49,7 +49,7 @@ def build(studio: Studio) -> None:
                 elem_id="style-result",
             )
             status = gr.HTML(
-                _status(f"An example: The Starry Night on a photo by {photos[0].author} ({photos[0].licence}).", 0),
+                _status("An example: a Bot Ross painting in the style of The Starry Night.", 0),
                 head=f"<style>{asset('style/tab.css')}</style>",
                 js_on_load=None,
                 elem_id="style-status",
