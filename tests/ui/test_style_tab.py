@@ -52,7 +52,7 @@ def test_a_visit_from_arrival_to_leaving(serve, open_page, steps):
     page = open_page(serve("paint", "style"), phone=True)
     page.get_by_role("tab", name="Style").click()
     status, after = page.locator("#style-status"), page.locator("#style-result img").last
-    expect(after).to_have_js_property("naturalWidth", 1024)
+    expect(after).to_have_js_property("naturalWidth", Image.open(style_tab.ARRIVAL).width)
     expect(status).to_contain_text("An example")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
