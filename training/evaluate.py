@@ -1,7 +1,6 @@
 """Score models on held-out label maps, and draw sheets to judge them by eye. See docs/painter.md for the measures."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +8,7 @@ import typer
 from PIL import Image
 
 from botross.core.brushes import BRUSHES, draw_labels
-from botross.core.errors import BotRossError
+from botross.core.errors import BotRossError, exit_on_error
 from botross.core.images import save_image
 from botross.painting.sketch import read_sketch
 from botross.train.evidence import to_public
@@ -62,7 +61,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         typer.run(main)
-    except BotRossError as error:
-        sys.exit(f"botross: {error}")

@@ -1,6 +1,5 @@
 """Train the painter: `accelerate launch training/train_painter.py --preset gpu`. Run it again to resume."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 import torch
 import typer
 
-from botross.core.errors import BotRossError
+from botross.core.errors import exit_on_error
 from botross.hub.model import push_model
 from botross.hub.upload import open_repo
 from botross.train.loop import Trainer
@@ -60,7 +59,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_error():
         typer.run(main)
-    except BotRossError as error:
-        sys.exit(f"botross: {error}")

@@ -1,13 +1,12 @@
 """Gathers the commands, and turns a BotRossError into one line and a non-zero exit."""
 
 import pkgutil
-import sys
 from importlib import import_module
 
 import typer
 
 import botross.cli
-from botross.core.errors import BotRossError
+from botross.core.errors import exit_on_error
 
 
 def build_cli() -> typer.Typer:
@@ -26,7 +25,5 @@ def build_cli() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    try:
+    with exit_on_error():
         build_cli()(arguments, prog_name="botross")
-    except BotRossError as error:
-        sys.exit(f"botross: {error}")

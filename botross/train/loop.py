@@ -146,7 +146,8 @@ class Trainer:
             baseline = Pix2PixContest(brushes, adversarial=options.method == "pix2pix")
             return Stepper(self.accelerator, Pix2Pix(self.brushes), baseline, options)
         # Every process standardises its critic's features on the same examples.
-        examples = torch.cat([real_pixels(self._batches(rank=0)[step]) for step in range(4)])
+        batches = self._batches(rank=0)
+        examples = torch.cat([real_pixels(batches[step]) for step in range(4)])
         contest = Contest(options, brushes, examples.to(self.accelerator.device))
         return Stepper(
             self.accelerator, self._generator(self.start.generator if self.start else None), contest, options
