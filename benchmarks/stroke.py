@@ -3,6 +3,7 @@
 python -m benchmarks.stroke
 """
 
+import os
 import random
 import shutil
 import socket
@@ -16,6 +17,11 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 STROKES = 30
+MOMENTS = {
+    "a pad to draw on": ".painting[data-stage]",
+    "the opening picture, painted beforehand": ".painting[width]",
+    "the first live painting": "[data-stage=full]",
+}
 
 # Timed inside the page, from the pointer's own timestamp to the frame after the canvas is drawn.
 WATCH = """() => {
@@ -29,13 +35,12 @@ WATCH = """() => {
 
 
 @contextmanager
-def running_app() -> Iterator[str]:
-    """`botross app` in a process of its own, once it listens."""
+def running_app(**variables: str) -> Iterator[str]:
+    """`botross app` in a process of its own with these environment variables, once it listens."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    server = subprocess.Popen(
-        [sys.executable, "-u", "-m", "botross", "app", "--port", str(port)], stdout=subprocess.PIPE
-    )
+    command = [sys.executable, "-u", "-m", "botross", "app", "--port", str(port)]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | variables)
     try:
         assert server.stdout
         if not any(b"Running on" in line for line in server.stdout):
@@ -66,7 +71,7 @@ def main() -> None:
         launched = time.perf_counter()
         with running_app() as address:
             page.goto(address)
-            for moment, selector in [("pad ready", ".painting[data-stage]"), ("painted", "[data-stage=full]")]:
+            for moment, selector in MOMENTS.items():
                 page.wait_for_selector(selector, timeout=120_000)
                 print(f"launch to {moment}: {time.perf_counter() - launched:.1f} s")
             page.evaluate(WATCH)

@@ -70,12 +70,14 @@ def to_rgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):
         image = _to_eight_bits(image)
-    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    alpha = _as(image, "RGBA").getchannel("A") if image.has_transparency_data else None
     if image.mode not in ("L", "RGB", "CMYK"):
-        image = image.convert("RGBA").convert("L" if image.mode == "LA" else "RGB")
-    picture = _to_srgb(image, profile) if profile else image.convert("RGB")
+        picture = _as(image, "RGBA").convert("L" if image.mode == "LA" else "RGB")
+    else:
+        picture = image.copy()
+    picture = _to_srgb(picture, profile) if profile else _as(picture, "RGB")
     if alpha:
-        picture = Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+        picture.paste("white", mask=ImageOps.invert(alpha))
     picture.info = {}
     return picture
 
@@ -107,6 +109,11 @@ def data_url(picture: Image.Image, kind: str = "jpeg", quality: int = 90) -> str
     file = io.BytesIO()
     picture.save(file, kind, quality=quality, compress_level=2)
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _as(image: Image.Image, mode: str) -> Image.Image:
+    """`convert`, without its needless copy: the largest picture takes half a gigabyte."""
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:

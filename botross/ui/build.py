@@ -2,7 +2,10 @@
 
 import html
 import os
+import signal
+import sys
 import threading
+import time
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -10,12 +13,16 @@ from pathlib import Path
 import gradio as gr
 from starlette.middleware import Middleware
 
-from botross.ui.limits import FILE_LIFETIME, MAX_FILE_BYTES, QUEUE_SIZE, limit_bodies
-from botross.ui.studio import Studio
+from botross.ui.guarded import GuardedBlocks
+from botross.ui.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
+from botross.ui.studio import QUIET, Studio
 from botross.ui.theme import ASSETS, asset, make_theme
+from botross.ui.uploads import delete_old_files, file_seconds, upload_folder
 
 TABS = ("paint", "style", "explore", "collage")
 NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
+SWITCH_SECONDS = 0.0005
+"""A draft asks for Python's lock hundreds of times, and by default a busy thread keeps it for 5 ms each time."""
 
 
 def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks:
@@ -23,25 +30,36 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks
 
     `model`, or else BOTROSS_MODEL, names a painter to use instead of the bundled one.
     """
-    studio = Studio(tabs, model or os.environ.get("BOTROSS_MODEL") or None)
-    if studio.model:
-        _ = studio.painter  # a model that cannot be had stops the launch
-    with gr.Blocks(title="Bot Ross", analytics_enabled=False, delete_cache=(60, FILE_LIFETIME)) as app:
+    model = model or os.environ.get("BOTROSS_MODEL") or None
+    with GuardedBlocks(title="Bot Ross", analytics_enabled=False) as app:
+        studio = Studio(tabs, model)
+        if model:
+            _ = studio.painter  # a model that cannot be had stops the launch
         gr.HTML(f"<header>{asset('logo.svg')}<h1>Bot Ross</h1></header>", elem_id="masthead", js_on_load=None)
-        with gr.Tabs(elem_id="tabs") as strip:
+        with studio.strip.render():
             for name in tabs:
                 with studio.tab(name, app):
                     import_module(f"botross.ui.{name}_tab").build(studio)
-        studio.connect(strip)
+        studio.connect()
         notice = gr.HTML(f"<p>{NOTICE}</p>", elem_id="notice", js_on_load=None)
         if "paint" in tabs:
-            threading.Thread(target=lambda: studio.painter).start()  # loads while the server and the page start
-            app.load(lambda: _footer(studio), None, notice, show_progress="hidden", api_visibility="private")
-    return app.queue(max_size=QUEUE_SIZE)
+            app.load(lambda: _footer(studio), None, notice, **QUIET)
+    seconds = file_seconds()
+
+    async def once_listening() -> None:
+        threading.Thread(target=_keep_tidy, args=[app, seconds], daemon=True).start()
+        if "paint" in tabs:  # only now, because importing torch would hold the launch up
+            threading.Thread(target=lambda: studio.painter).start()
+
+    app.extra_startup_events.append(once_listening)
+    return app
 
 
 def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, block: bool = True) -> str:
     """Serve `app` and return its address. With no `host`, Gradio takes GRADIO_SERVER_NAME or else loopback."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    if block:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl+C, which deletes the uploads
     _, address, _ = app.launch(
         server_name=host,
         server_port=port,
@@ -51,12 +69,24 @@ def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, 
         favicon_path=ASSETS / "logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
-        app_kwargs={"middleware": [Middleware(limit_bodies)]},
+        app_kwargs={"middleware": [Middleware(limit_requests)]},
+        state_session_capacity=MAX_SESSIONS,
         enable_monitoring=False,
         run_history=False,
         ssr_mode=False,
     )
     return address
+
+
+def _keep_tidy(app: gr.Blocks, seconds: int) -> None:
+    examples = set(upload_folder().iterdir())
+    while True:
+        time.sleep(min(60, seconds / 4))
+        if not app.is_running:
+            return
+        delete_old_files(seconds, kept=examples)
+        for names in app.temp_file_sets:  # Gradio's list of every file that it has seen
+            names.clear()
 
 
 def _footer(studio: Studio) -> str:

@@ -2,11 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import gradio as gr
@@ -30,9 +26,14 @@ from botross.collage.result import Collage
 from botross.core.images import data_url
 from botross.data.collection import Picture
 from botross.ui.collage_view import describe
-from botross.ui.collection_picker import BAR, Choice, Picker, collection_picker, shown_progress, uploaded_collection
-from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro, picture_input
+from botross.ui.collection_picker import Choice, Picker, collection_picker, uploaded_collection
+from botross.ui.guarded import COLLECTION_LINE
+from botross.ui.jobs import job, progress
+from botross.ui.messages import friendly
+from botross.ui.picture_input import picture_input
+from botross.ui.studio import QUIET, Studio, intro
 from botross.ui.theme import asset
+from botross.ui.uploads import download_path
 
 DOWNLOADS = {"Picture": "collage.png", "Animation": "collage.gif", "Sources": "collage-sources.csv"}
 
@@ -80,22 +81,19 @@ def build(studio: Studio) -> None:
     studio.receive(guide)
     shown = gr.State()
 
-    @friendly
-    def make(before: _Shown | None, choice: Choice, bar: gr.Progress = BAR, *options: Any) -> Iterator[Any]:
+    @job
+    def make(before: _Shown | None, choice: Choice, *options: Any) -> Any:
         if before and before.request == (choice, *options):  # a picture from another tab fires two events
-            yield gr.skip()
-            return
-        collection = picker.open(choice, shown_progress(bar))
-        given = _arguments(*options)
-        collage = compose.make_collage(collection, progress=shown_progress(bar), **given)
-        sources = {piece.sheet.picture.name: piece.sheet.picture for piece in collage.pieces}
-        with _saved(collage) as files:
-            yield {
-                viewer: gr.update(collage=json.dumps(describe(collage, collection))),
-                shown: _Shown((choice, *options), sources, collage.image.size, given["cut"], given["piece_size"]),
-                finished: files[0],
-                **{each: gr.update(value=file, interactive=True) for each, file in zip(downloads, files, strict=True)},
-            }
+            return gr.skip()
+        collection, given = picker.open(choice), _arguments(*options)
+        collage = compose.make_collage(collection, progress=progress, **given)
+        sources, files = {piece.sheet.picture.name: piece.sheet.picture for piece in collage.pieces}, _saved(collage)
+        return {
+            viewer: gr.update(collage=json.dumps(describe(collage, collection))),
+            shown: _Shown((choice, *options), sources, collage.image.size, given["cut"], given["piece_size"]),
+            finished: files[0],
+            **{each: gr.update(value=file, interactive=True) for each, file in zip(downloads, files, strict=True)},
+        }
 
     @friendly
     def pull_apart(now: _Shown | None, event: gr.SelectData) -> Any:
@@ -104,7 +102,7 @@ def build(studio: Studio) -> None:
         pieces = show_cut(now.sources[event.value], now.size, now.cut, now.piece_size)
         return gr.update(closeup={"name": event.value, "url": data_url(pieces), "token": secrets.token_hex(8)})
 
-    quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "trigger_mode": "always_last"}
+    quiet = QUIET | {"trigger_mode": "always_last"}
     again.click(None, None, seed, js="() => Math.floor(Math.random() * 1e6)", **quiet)
     changes = [control.change for control in (picker.choice, guide, cut, layout, piece_size, edges, seed)]
     gr.on(
@@ -112,7 +110,7 @@ def build(studio: Studio) -> None:
         make,
         [shown, picker.choice, size, seed, cut, layout, piece_size, edges, guide],
         [viewer, shown, finished, *downloads],
-        concurrency_id=HEAVY_JOBS,
+        concurrency_id=COLLECTION_LINE,
         show_progress_on=viewer,
         **quiet | {"show_progress": "minimal"},
     )
@@ -133,19 +131,16 @@ def _arguments(
     return dict(size=sides, seed=seed, cut=cut, layout=layout, piece_size=piece_size, edges=edges, guide=guide)  # noqa: C408
 
 
-@contextmanager
-def _saved(collage: Collage) -> Iterator[list[str]]:
-    """The downloads. Yield them to Gradio inside the block: it keeps copies, which it deletes in time."""
-    with TemporaryDirectory() as folder:
-        picture, animation, sources = files = [str(Path(folder, name)) for name in DOWNLOADS.values()]
-        collage.save(picture)
-        collage.save_animation(animation)
-        collage.save_sources(sources)
-        yield files
+def _saved(collage: Collage) -> list[str]:
+    picture, animation, sources = files = [str(download_path(name)) for name in DOWNLOADS.values()]
+    collage.save(picture)
+    collage.save_animation(animation)
+    collage.save_sources(sources)
+    return files
 
 
 def _add_endpoint(picker: Picker) -> None:
-    @friendly
+    @job
     def make_collage(
         collection: list[str] | None = None,
         size: str | None = None,
@@ -155,18 +150,18 @@ def _add_endpoint(picker: Picker) -> None:
         piece_size: PieceSize = DEFAULTS.piece_size,
         edges: Edges = DEFAULTS.edges,
         guide: str | None = None,
-    ) -> Iterator[tuple[Any, ...]]:
+    ) -> tuple[Any, ...]:
         """Cut a collage from these files, or from the app's own collection. `size` is like "800x600".
 
         Returns the picture, the animation, the table of sources and the reasons why any files were skipped.
         """
         opened = uploaded_collection(collection) if collection else picker.open(Choice())
-        collage = compose.make_collage(opened, **_arguments(size, seed, cut, layout, piece_size, edges, guide))
-        with _saved(collage) as files:
-            yield *files, collage.skipped
+        given = _arguments(size, seed, cut, layout, piece_size, edges, guide)
+        collage = compose.make_collage(opened, progress=progress, **given)
+        return *_saved(collage), collage.skipped
 
     with gr.Group(visible=False):
         inputs: list[Component] = [gr.File(file_count="multiple"), gr.Textbox(), gr.Number(DEFAULTS.seed, precision=0)]
         inputs += [*map(_radio, CHOICES), gr.File()]
         outputs = [gr.File(), gr.File(), gr.File(), gr.JSON()]
-        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=HEAVY_JOBS)
+        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLECTION_LINE)

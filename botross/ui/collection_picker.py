@@ -1,26 +1,22 @@
 """The controls that choose a collection, in Explore and in Collage. A visitor picks a kind and never names a path."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import gradio as gr
-from gradio.components import Component
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
 from botross.data.fetch import data_folder, fetch_data, is_fetched
-from botross.themes.features import Progress
 from botross.ui import self_painted
-from botross.ui.studio import Studio, Trigger, friendly
+from botross.ui.jobs import progress
+from botross.ui.limits import MAX_FILES
+from botross.ui.messages import friendly
+from botross.ui.studio import QUIET, Studio
 
-BAR = gr.Progress()
-"""As a parameter's default, it asks Gradio for a progress bar."""
-
-MAX_UPLOADS = 1_000
 DATASET = "This app's data set"
 NAMES = {"real": "Bob Ross's paintings", "gallery": self_painted.LABEL, "uploads": "Your pictures"}
 
@@ -41,7 +37,7 @@ class Picker:
     choice: gr.State
     """Holds a Choice: give it to handlers as an input. Its `change` fires when another collection is picked."""
 
-    def open(self, choice: Choice, progress: Progress | None = None) -> Collection:
+    def open(self, choice: Choice) -> Collection:
         kind = choice.kind or default_kind()
         if visitors := {"uploads": choice.uploads, "theme": choice.theme}.get(kind):
             return visitors
@@ -52,30 +48,14 @@ class Picker:
         return self_painted.self_painted(self.studio, progress)
 
 
-@dataclass(frozen=True)
-class ThemeOffer:
-    """On `trigger`, the next tab's picker takes `get_theme(*inputs)` as its collection, and that tab is shown."""
-
-    trigger: Trigger
-    get_theme: Callable[..., Collection]
-    inputs: Sequence[Component]
-
-
-theme_offers: WeakKeyDictionary[Studio, ThemeOffer] = WeakKeyDictionary()
-
-
 def default_kind() -> str:
     return "dataset" if os.environ.get("BOTROSS_DATASET") else "real" if is_fetched() else "gallery"
 
 
 def uploaded_collection(files: Sequence[str]) -> Collection:
-    if len(files) > MAX_UPLOADS:
-        raise BotRossError(f"That is {len(files):,} files, and the limit here is {MAX_UPLOADS:,}.")
+    if len(files) > MAX_FILES:
+        raise BotRossError(f"That is {len(files):,} files, and the limit here is {MAX_FILES:,}.")
     return Collection.from_pictures(files, NAMES["uploads"])
-
-
-def shown_progress(bar: gr.Progress) -> Progress:
-    return lambda stage, done, total: bar((done, total), stage)
 
 
 def collection_picker(studio: Studio) -> Picker:
@@ -85,7 +65,7 @@ def collection_picker(studio: Studio) -> Picker:
     with gr.Row(visible=False, equal_height=True) as fetching:
         gr.Markdown("The 403 paintings are under copyright, so they are downloaded (85 MB) only when you ask.")
         fetch = gr.Button("Fetch the paintings", variant="primary", scale=0, min_width=190)
-    files = gr.File(label=f"Up to {MAX_UPLOADS:,} pictures", file_count="multiple", visible=False, height=150)
+    files = gr.File(label=f"Up to {MAX_FILES:,} pictures", file_count="multiple", visible=False, height=150)
 
     def pick(kind: str, chosen: Choice) -> tuple[Choice, Any, Any]:
         unfetched = kind == "real" and not is_fetched()
@@ -94,32 +74,30 @@ def collection_picker(studio: Studio) -> Picker:
         return picked, gr.update(visible=unfetched), gr.update(visible=kind == "uploads")
 
     @friendly
-    def fetch_paintings(chosen: Choice, bar: gr.Progress = BAR) -> tuple[Choice, Any]:
-        fetch_data(progress=lambda done, total: bar((done, total), "Fetching"))
+    def fetch_paintings(chosen: Choice) -> tuple[Choice, Any]:
+        fetch_data(progress=lambda done, total: gr.Progress()((done, total), "Fetching"))
         return replace(chosen, kind="real"), gr.update(visible=False)
 
     @friendly
     def take_uploads(uploads: list[str] | None, chosen: Choice) -> Choice:
         return replace(chosen, kind="uploads", uploads=uploaded_collection(uploads)) if uploads else chosen
 
-    quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": None}
+    quiet = QUIET | {"concurrency_limit": None}
     kinds.input(pick, [kinds, choice], [choice, fetching, files], **quiet)
     files.change(take_uploads, [files, choice], choice, **quiet)
     fetch.click(fetch_paintings, choice, [choice, fetching], show_progress_on=kinds, api_visibility="private")
 
-    if offer := theme_offers.pop(studio, None):
-        tab: Any = kinds
-        while not isinstance(tab, gr.Tab):
-            tab = tab.parent
+    if offer := studio.theme_offer:
+        tab = studio.current
 
         @friendly
         def take_theme(chosen: Choice, *values: Any) -> tuple[Any, ...]:
             theme = offer.get_theme(*values)
             radio = gr.update(choices=[*_kinds(), (theme.label, "theme")], value="theme")
             hidden = [gr.update(visible=False) for _ in range(2)]
-            return replace(chosen, kind="theme", theme=theme), radio, *hidden, gr.Tabs(selected=tab.id)
+            return replace(chosen, kind="theme", theme=theme), radio, *hidden, gr.Tabs(selected=tab)
 
-        offer.trigger(take_theme, [choice, *offer.inputs], [choice, kinds, fetching, files, tab.parent], **quiet)
+        offer.trigger(take_theme, [choice, *offer.inputs], [choice, kinds, fetching, files, studio.strip], **quiet)
     return Picker(studio, choice)
 
 

@@ -9,19 +9,14 @@ from botross.core.images import data_url
 from botross.data.collection import Collection
 from botross.themes.explorer import PAGE
 from botross.themes.options import FEATURES, METHODS, Features, Method, ThemeOptions
-from botross.ui.collection_picker import (
-    BAR,
-    Choice,
-    Picker,
-    ThemeOffer,
-    collection_picker,
-    shown_progress,
-    theme_offers,
-    uploaded_collection,
-)
+from botross.ui.collection_picker import Choice, Picker, collection_picker, uploaded_collection
 from botross.ui.explore_taste import build_taste
 from botross.ui.explore_work import QUICK, SHOWN, SLOW, Study, as_shown, picture_grid, required, zipped
-from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro, picture_input
+from botross.ui.guarded import COLLECTION_LINE
+from botross.ui.jobs import job
+from botross.ui.messages import friendly
+from botross.ui.picture_input import picture_input
+from botross.ui.studio import Studio, ThemeOffer, intro
 from botross.ui.theme import asset
 
 View = dict[str, Any] | None
@@ -66,22 +61,22 @@ def build(studio: Studio) -> None:
 
 
 def _show_themes(studio: Studio, picker: Picker, features: gr.Dropdown, explorer: gr.HTML, study: gr.State) -> None:
-    def study_of(choice: Choice, kind: Features, bar: gr.Progress) -> Study:
-        collection = picker.open(choice, shown_progress(bar))
+    def study_of(choice: Choice, kind: Features) -> Study:
+        collection = picker.open(choice)
         return Study(collection, ThemeOptions(features=kind), collection.key)
 
     @friendly
-    def show_or_queue(choice: Choice, kind: Features, shown: Study | None, jobs: int, bar: gr.Progress = BAR) -> Any:
+    def show_or_queue(choice: Choice, kind: Features, shown: Study | None, jobs: int) -> Any:
         """Results that are ready do not wait in line behind other visitors' slow jobs."""
-        wanted = study_of(choice, kind, bar)
+        wanted = study_of(choice, kind)
         if wanted == shown:
             return gr.skip()
         return {explorer: gr.update(page=wanted.page()), study: wanted} if wanted.ready else {queued: jobs + 1}
 
-    @friendly
-    def analyse(choice: Choice, kind: Features, bar: gr.Progress = BAR) -> tuple[Any, Study]:
-        wanted = study_of(choice, kind, bar)
-        return gr.update(page=wanted.page(shown_progress(bar))), wanted
+    @job
+    def analyse(choice: Choice, kind: Features) -> tuple[Any, Study]:
+        wanted = study_of(choice, kind)
+        return gr.update(page=wanted.page()), wanted
 
     @friendly
     def sharpen(shown: Study | None, event: gr.SelectData) -> Any:
@@ -111,7 +106,7 @@ def _add_exports(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
         export = gr.Button("Export the tables and report", size="sm")
         if "collage" in studio.tabs:
             cut = gr.Button("Cut a collage from the open theme", size="sm")
-            theme_offers[studio] = ThemeOffer(cut.click, open_theme, [study, explorer])
+            studio.theme_offer = ThemeOffer(cut.click, open_theme, [study, explorer])
     archive = gr.File(label="Tables, averages and report", interactive=False, visible=False)
 
     @friendly
@@ -127,12 +122,12 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     query = picture_input("Any picture", height=220, elem_id="explore-query")
     found = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="explore-search")
 
-    @friendly
-    def search(picture: str | None, shown: Study | None, view: View, bar: gr.Progress = BAR) -> str:
+    @job
+    def search(picture: str | None, shown: Study | None, view: View) -> str:
         if picture is None or shown is None:
             return ""
         analysis = as_shown(shown, view)
-        theme, closest = analysis.search(picture, SHOWN, shown.styles(shown_progress(bar)))
+        theme, closest = analysis.search(picture, SHOWN, shown.styles())
         return picture_grid(f"Its theme is “{theme.title}”. Closest in style:", analysis.collection, closest)
 
     studio.receive(query)
@@ -143,7 +138,7 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
 
 
 def _add_endpoint(picker: Picker) -> None:
-    @friendly
+    @job
     def find_themes(
         collection: list[str] | None = None,
         method: Method | None = ThemeOptions.method,
@@ -179,5 +174,5 @@ def _add_endpoint(picker: Picker) -> None:
             gr.Number(ThemeOptions.seed),
         ]
         gr.Button().click(
-            find_themes, inputs, [gr.JSON(), gr.File()], api_name="find_themes", concurrency_id=HEAVY_JOBS
+            find_themes, inputs, [gr.JSON(), gr.File()], api_name="find_themes", concurrency_id=COLLECTION_LINE
         )

@@ -9,9 +9,10 @@ import numpy as np
 from botross.data.collection import Collection
 from botross.themes.geometry import Floats
 from botross.themes.taste import Choice, learn_scores, next_pair, save_ratings, taste_space
-from botross.ui.collection_picker import BAR, shown_progress
-from botross.ui.explore_work import QUICK, SHOWN, SLOW, Study, download_path, picture_grid, required
-from botross.ui.studio import friendly
+from botross.ui.explore_work import QUICK, SHOWN, SLOW, Study, picture_grid, required
+from botross.ui.jobs import job
+from botross.ui.messages import friendly
+from botross.ui.uploads import download_path
 
 PICK = """element.addEventListener("click", ({ target }) => {
   const index = [...element.querySelectorAll("button")].indexOf(target.closest("button"));
@@ -42,9 +43,9 @@ def build_taste(study: gr.State) -> None:
             markup += picture_grid(f"Your favourites, from {count} choice{'s' * (count > 1)}", state.collection, best)
         return {tasting: replace(state, pair=pair), board: markup, start: gr.update(visible=False)}
 
-    @friendly
-    def begin(shown: Study | None, bar: gr.Progress = BAR) -> dict[Any, Any]:
-        index = required(shown).styles(shown_progress(bar))
+    @job
+    def begin(shown: Study | None) -> dict[Any, Any]:
+        index = required(shown).styles()
         return ask(Tasting(index.collection, taste_space(index)))
 
     @friendly

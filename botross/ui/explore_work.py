@@ -2,32 +2,30 @@
 
 import html
 import json
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
-
-from gradio.utils import get_upload_folder
 
 from botross.core.errors import BotRossError
 from botross.core.images import data_url
 from botross.data.collection import Collection
 from botross.themes.explore import Analysis, find_themes
 from botross.themes.explorer import explorer_page
-from botross.themes.features import Progress
 from botross.themes.options import ThemeOptions
 from botross.themes.search import StyleIndex, index_styles
-from botross.ui.studio import HEAVY_JOBS
+from botross.ui.guarded import COLLECTION_LINE
+from botross.ui.jobs import progress
+from botross.ui.studio import QUIET
+from botross.ui.uploads import download_path
 
 KEPT = 8
 SHOWN = 6
 
-QUICK: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "concurrency_limit": 4}
-SLOW: dict[str, Any] = {"api_visibility": "private", "concurrency_id": HEAVY_JOBS}
+QUICK = QUIET | {"concurrency_limit": 4}
+SLOW = QUIET | {"show_progress": "full", "concurrency_id": COLLECTION_LINE}
 
 
 @dataclass(frozen=True)
@@ -43,20 +41,20 @@ class Study:
     def ready(self) -> bool:
         return "page" in _results(self)
 
-    def analysis(self, progress: Progress | None = None) -> Analysis:
+    def analysis(self) -> Analysis:
         if "analysis" not in (results := _results(self)):
             results["analysis"] = find_themes(self.collection, **vars(self.options), progress=progress)
         return results["analysis"]
 
-    def page(self, progress: Progress | None = None) -> str:
+    def page(self) -> str:
         """As JSON, which Gradio passes on without looking through it."""
         if "page" not in (results := _results(self)):
-            results["page"] = json.dumps(explorer_page(self.analysis(progress)))
+            results["page"] = json.dumps(explorer_page(self.analysis()))
         return results["page"]
 
-    def styles(self, progress: Progress | None = None) -> StyleIndex:
+    def styles(self) -> StyleIndex:
         if "styles" not in (results := _results(self)):
-            results["styles"] = index_styles(self.analysis(progress).collection, progress)
+            results["styles"] = index_styles(self.analysis().collection, progress)
         return results["styles"]
 
 
@@ -87,11 +85,6 @@ def picture_grid(heading: str, collection: Collection, indices: Iterable[int], p
             f"<button>{image}</button>" if pickable else f"<figure>{image}<figcaption>{title}</figcaption></figure>"
         )
     return f'<div class="picture-grid"><h4>{html.escape(heading)}</h4><div>{"".join(cells)}</div></div>'
-
-
-def download_path(name: str) -> Path:
-    """A new path among Gradio's own files, which it deletes in time."""
-    return Path(get_upload_folder()) / secrets.token_hex(16) / name
 
 
 def zipped(analysis: Analysis) -> str:

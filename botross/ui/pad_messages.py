@@ -20,6 +20,15 @@ Level = Annotated[float, Field(ge=0, le=1)]
 Colour = tuple[Level, Level, Level]
 
 
+class Message(BaseModel):
+    action: str
+    request: Any
+    visitor: str = Field(max_length=64)
+    """A random name that the page gives itself."""
+    live: bool = False
+    """Whether it is for the live painting, so that the visitor's next such message makes it needless."""
+
+
 class Sketch(BaseModel):
     """A label map, row by row, as runs of one brush."""
 
@@ -48,7 +57,7 @@ class Take(BaseModel):
 class PaletteRequest(Take):
     mood: str = Field("auto", max_length=64)
     picture: Base64Bytes | None = Field(None, max_length=100_000)
-    """A small JPEG whose mood is wanted instead."""
+    """A small picture whose mood is wanted instead."""
     colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] = Field({}, max_length=256)
 
 

@@ -12,11 +12,12 @@ from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, data_url, load_image
 from botross.data.examples import list_examples
 from botross.painting.sketch import NotASketchError, read_sketch
-from botross.ui.lanes import BusyError, Lane
-from botross.ui.pad_messages import PaintRequest, PaletteRequest, Take, pack_sketch
-from botross.ui.studio import Studio, for_visitor, uploaded_file
+from botross.ui.pad_messages import Message, PaintRequest, PaletteRequest, Take, pack_sketch
+from botross.ui.scheduler import BusyError, Kind, Scheduler
+from botross.ui.self_painted import OPENING_SCENE
+from botross.ui.studio import Studio
+from botross.ui.uploads import for_visitor, uploaded_file
 
-OPENING_SCENE = "river-valley"
 MOOD_PICTURE_SIDE = 128
 SWATCH_BRUSHES = ("sky", "mountain", "leafy", "grass")
 
@@ -28,29 +29,33 @@ class PadServer:
         self.brushes = studio.painter.brushes if studio.model else BRUSHES
         examples = sorted(list_examples("sketches"), key=lambda scene: scene.path.stem != OPENING_SCENE)
         self.scenes = [(scene.title, read_sketch(scene.path, self.brushes)) for scene in examples]
-        strokes = Lane(capacity=32)
-        pictures, files = Lane(capacity=6, behind=strokes), Lane(capacity=4)
-        self._actions: dict[str, tuple[Lane, Any, Callable[[Any], Any]]] = {
-            "draft": (strokes, PaintRequest, lambda request: data_url(self.render(request, draft=True))),
-            "palette": (strokes, PaletteRequest, self._palette),
-            "scene": (strokes, int, lambda index: pack_sketch(self.scenes[index % len(self.scenes)][1])),
-            "surprise": (strokes, Take, self._surprise),
-            "moods": (strokes, Take, self._moods),
-            "full": (pictures, PaintRequest, lambda request: data_url(self.render(request))),
-            "download": (files, PaintRequest, lambda request: data_url(self.enlarged(request), "png")),
-            "sketch": (files, str, lambda path: pack_sketch(read_sketch(uploaded_file(path), self.brushes))),
-            "photo": (files, str, lambda path: pack_sketch(self._blobify(uploaded_file(path)))),
-            "mood": (files, str, lambda path: data_url(load_image(uploaded_file(path), max_side=MOOD_PICTURE_SIDE))),
+        self._scheduler = Scheduler()
+        self._actions: dict[str, tuple[Kind, Any, Callable[[Any], Any]]] = {
+            "palette": ("quick", PaletteRequest, self._palette),
+            "scene": ("quick", int, lambda index: pack_sketch(self.scenes[index % len(self.scenes)][1])),
+            "surprise": ("quick", Take, self._surprise),
+            "moods": ("quick", Take, self._moods),
+            "draft": ("stroke", PaintRequest, self._draft),
+            "drawing": ("drawing", PaintRequest, self._draft),
+            "full": ("picture", PaintRequest, lambda request: data_url(self.render(request))),
+            "download": ("file", PaintRequest, lambda request: data_url(self.enlarged(request), "png")),
+            "sketch": ("file", str, lambda path: pack_sketch(read_sketch(uploaded_file(path), self.brushes))),
+            "photo": ("file", str, lambda path: pack_sketch(self._blobify(uploaded_file(path)))),
+            "mood": ("file", str, _mood_picture),
         }
 
-    async def answer(self, message: Any) -> dict[str, Any]:
-        """`{action, request}` -> `{result}` or `{error, busy}`. Gradio would not pass an exception on to the page."""
+    async def answer(self, sent: Any) -> dict[str, Any]:
+        """A `Message` -> `{result}` or `{error, busy}`. Gradio would not pass an exception on to the page."""
         try:
-            match message:
-                case {"action": str(action), "request": request} if action in self._actions:
-                    lane, form, job = self._actions[action]
-                    return {"result": await lane.run(lambda: job(TypeAdapter(form).validate_python(request)))}
-            return {"error": "The pad has no such action."}
+            message = Message.model_validate(sent)
+            if message.action not in self._actions:
+                raise BotRossError("The pad has no such action.")
+            kind, form, act = self._actions[message.action]
+
+            def work() -> Any:
+                return act(TypeAdapter(form).validate_python(message.request))
+
+            return {"result": await self._scheduler.run(kind, work, message.visitor, live=message.live)}
         except ValidationError as error:
             return {"error": f"The request is not valid: {error.errors()[0]['msg']}."}
         except NotASketchError:
@@ -73,6 +78,9 @@ class PadServer:
             return read_sketch(picture, self.brushes)
         except BotRossError:
             return self._blobify(picture)
+
+    def _draft(self, request: PaintRequest) -> str:
+        return data_url(self.render(request, draft=True))
 
     def _blobify(self, picture: ImageSource) -> Labels:
         from botross.painting.segmenter import blobify
@@ -100,3 +108,8 @@ class PadServer:
             mood: painter.choose_palette(labels, mood=mood, seed=take.seed)[rows].mean(axis=1).tolist()
             for mood in painter.moods
         }
+
+
+def _mood_picture(path: str) -> str:
+    """Small enough for the page to keep, and to send back with each request for a palette."""
+    return data_url(load_image(uploaded_file(path), max_side=MOOD_PICTURE_SIDE), "png")

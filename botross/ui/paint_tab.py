@@ -1,5 +1,6 @@
 """The Paint tab: a sketch pad of our own beside the live painting, and the `paint` and `blobify` endpoints."""
 
+import asyncio
 import json
 import secrets
 from pathlib import Path
@@ -10,11 +11,14 @@ import jinja2
 from PIL import Image
 
 from botross.core.brushes import draw_labels
-from botross.core.images import data_url
+from botross.core.images import data_url, load_image
+from botross.ui.guarded import PICTURE_LINE
+from botross.ui.jobs import job
 from botross.ui.limits import MAX_FILE_BYTES
 from botross.ui.pad_messages import CANVAS, SendRequest, pack_sketch
 from botross.ui.pad_server import PadServer
-from botross.ui.studio import HEAVY_JOBS, Studio, friendly, intro
+from botross.ui.self_painted import OPENING_PICTURE
+from botross.ui.studio import Studio, intro
 from botross.ui.theme import asset
 
 SHAPES = {"Classic": CANVAS, "Wide": (544, 272), "Square": (384, 384), "Tall": (336, 448)}
@@ -26,8 +30,13 @@ def build(studio: Studio) -> None:
     server = PadServer(studio)
     others = [name for name in studio.tabs if name != "paint"]
 
-    async def answer(message: Any) -> dict[str, Any]:  # Gradio marks the function, which a method does not allow
-        return await server.answer(message)
+    async def answer(message: Any, request: gr.Request) -> dict[str, Any] | None:
+        # The body has been read, so all that can still be received is that the visitor has hung up.
+        reply, left = asyncio.create_task(server.answer(message)), asyncio.create_task(request.receive())
+        done, unfinished = await asyncio.wait([reply, left], return_when=asyncio.FIRST_COMPLETED)
+        for task in unfinished:
+            task.cancel()
+        return reply.result() if reply in done else None
 
     intro("Pick a brush, draw blobs, and watch them get painted.")
     pad = gr.HTML(
@@ -70,6 +79,7 @@ def _script(server: PadServer, others: list[str]) -> str:
     setup = {
         "brushes": [{"name": brush.name, "id": brush.id, "rgb": brush.rgb} for brush in server.brushes],
         "opening": pack_sketch(server.scenes[0][1]),
+        "openingPicture": None if server.studio.model else data_url(load_image(OPENING_PICTURE)),
         "maxFileBytes": MAX_FILE_BYTES,
         "sendEvents": {name: f"to_{name}" for name in others},
     }
@@ -77,7 +87,7 @@ def _script(server: PadServer, others: list[str]) -> str:
 
 
 def _add_endpoints(studio: Studio) -> None:
-    @friendly
+    @job
     def paint(
         sketch: str,
         seed: int = 0,
@@ -90,7 +100,7 @@ def _add_endpoints(studio: Studio) -> None:
         chosen = Path(mood_from) if mood_from else mood
         return studio.painter.paint(sketch, seed=seed, mood=chosen, colours=colours, scale=scale)
 
-    @friendly
+    @job
     def blobify(picture: str) -> Image.Image:
         """Turn a photograph or a painting into a sketch in brush colours."""
         from botross.painting import segmenter
@@ -100,5 +110,5 @@ def _add_endpoints(studio: Studio) -> None:
     with gr.Group(visible=False):
         file, result, call = gr.File(), gr.Image(format="png"), gr.Button()
         options = [gr.Number(0, precision=0), gr.Textbox("auto"), gr.File(), gr.JSON(), gr.Number(2, precision=0)]
-    call.click(paint, [file, *options], result, api_name="paint")
-    call.click(blobify, file, result, api_name="blobify", concurrency_id=HEAVY_JOBS)
+    call.click(paint, [file, *options], result, api_name="paint", concurrency_id=PICTURE_LINE)
+    call.click(blobify, file, result, api_name="blobify", concurrency_id=PICTURE_LINE)

@@ -1,74 +1,104 @@
-"""The gallery that Bot Ross paints for itself, so that Explore and Collage have pictures before any are fetched."""
+"""What Bot Ross paints for itself: the gallery that Explore and Collage start with, and the pad's opening picture.
+
+The bundled painter's come with the package. After changing that painter, run `python -m botross.ui.self_painted`.
+"""
 
 import hashlib
 import json
 import threading
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from PIL import Image
 
-import botross.painting
 from botross.core.files import cache_folder, written_whole
 from botross.core.hub import model_folder
-from botross.core.images import save_image
 from botross.data.catalogue import Episode
-from botross.data.collection import Collection
-from botross.themes.features import Progress
+from botross.data.collection import Collection, Progress
+from botross.data.examples import examples_folder
 from botross.ui.studio import Studio
+from botross.ui.theme import ASSETS
+
+if TYPE_CHECKING:
+    from botross.painting.painter import Painter
 
 LABEL = "Painted by Bot Ross"
 SIZE = 64
 TAGGED_SHARE = 0.02
 """A painting is tagged with each brush that covers this much of it."""
+GALLERY = ASSETS / "gallery"
+RECORDS = "tags.json"
+OPENING_SCENE = "river-valley"
+OPENING_PICTURE = ASSETS / "paint" / "opening.webp"
 
 _painting = threading.Lock()
 
 
 def self_painted(studio: Studio, progress: Progress | None = None) -> Collection:
-    """Paints whatever the cache lacks for this painter's weights. With all there, the painter is not loaded."""
-    folder = cache_folder() / "gallery" / _weights_key(studio.model)
-    files = [folder / f"bot-ross-{seed + 1:02}.jpg" for seed in range(SIZE)]
+    """The gallery. For a painter other than the bundled one, whatever the cache lacks is painted first."""
+    folder = cache_folder() / "gallery" / _weights_key(studio.model) if studio.model else GALLERY
+    files = _files(folder)
     with _painting:
-        missing = [(seed, file) for seed, file in enumerate(files) if not _episode(file)]
-        for done, (seed, file) in enumerate(missing, 1):
-            _paint(studio, seed, file)
+        records = _sound_records(folder)
+        missing = [seed for seed, file in enumerate(files) if file.name not in records]
+        for done, seed in enumerate(missing, 1):
+            _paint(studio.painter, seed, files[seed], records)
             if progress:
                 progress("Painting a gallery, this once", done, len(missing))
-    return replace(Collection.from_pictures(files, LABEL), folder=folder, read_episodes=partial(_episodes, files))
+    episodes = {
+        file.name: Episode(f"Bot Ross no. {number}", 0, 0, "", (), frozenset(records[file.name]["tags"]))
+        for number, file in enumerate(files, 1)
+    }
+    return replace(Collection.from_pictures(files, LABEL), folder=folder, read_episodes=episodes.copy)
+
+
+def paint_bundled(painter: "Painter") -> None:
+    _save(painter.paint(examples_folder() / "sketches" / f"{OPENING_SCENE}.png", scale=1), OPENING_PICTURE)
+    records: dict[str, Any] = {}
+    for seed, file in enumerate(_files(GALLERY)):
+        _paint(painter, seed, file, records)
+
+
+def _files(folder: Path) -> list[Path]:
+    return [folder / f"bot-ross-{seed + 1:02}.webp" for seed in range(SIZE)]
 
 
 @cache
-def _weights_key(model: str | None) -> str:
-    folder = model_folder(model) if model else Path(botross.painting.__file__).with_name("weights")
-    digest = hashlib.sha256()
+def _weights_key(model: str) -> str:
+    folder, digest = model_folder(model), hashlib.sha256()
     for file in sorted([*folder.rglob("*.safetensors"), *folder.rglob("*.json")]):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def _paint(studio: Studio, seed: int, file: Path) -> None:
+def _paint(painter: "Painter", seed: int, file: Path, records: dict[str, Any]) -> None:
     from botross.painting.compose import compose_sketch
 
-    painter, labels = studio.painter, compose_sketch(seed)
-    save_image(painter.paint(labels, seed=seed, scale=1), file)
+    labels = compose_sketch(seed)
+    _save(painter.paint(labels, seed=seed, scale=1), file)
     tags = [brush.name.upper() for brush in painter.brushes if np.mean(labels == brush.id) >= TAGGED_SHARE]
-    with written_whole(file.with_suffix(".json")) as scratch:
-        scratch.write_text(
-            json.dumps({"title": f"Bot Ross no. {seed + 1}", "tags": tags, "bytes": file.stat().st_size})
-        )
+    records[file.name] = {"tags": tags, "bytes": file.stat().st_size}
+    with written_whole(file.with_name(RECORDS)) as scratch:
+        scratch.write_text(json.dumps(records))
 
 
-def _episode(file: Path) -> Episode | None:
-    """None if the painting or its record is missing or cut short."""
+def _save(picture: Image.Image, file: Path) -> None:
+    with written_whole(file) as scratch:
+        picture.save(scratch, quality=88)
+
+
+def _sound_records(folder: Path) -> dict[str, Any]:
+    """By file name, less those of paintings that are missing or cut short."""
     try:
-        record = json.loads(file.with_suffix(".json").read_text())
-        whole = record["bytes"] == file.stat().st_size
+        records = json.loads((folder / RECORDS).read_text())
     except (OSError, ValueError):
-        return None
-    return Episode(record["title"], 0, 0, video="", paints=(), tags=frozenset(record["tags"])) if whole else None
+        return {}
+    sizes = {file.name: file.stat().st_size for file in folder.glob("*.webp")}
+    return {name: record for name, record in records.items() if record["bytes"] == sizes.get(name)}
 
 
-def _episodes(files: list[Path]) -> dict[str, Episode]:
-    return {file.name: episode for file in files if (episode := _episode(file))}
+if __name__ == "__main__":
+    paint_bundled(Studio([]).painter)

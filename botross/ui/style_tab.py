@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, get_args
 
 import gradio as gr
@@ -15,9 +14,14 @@ from botross.core.errors import BotRossError
 from botross.core.images import load_image, save_image
 from botross.data.examples import Example
 from botross.style.options import DEFAULTS, HELP, RANGES, Method, StyleOptions
-from botross.ui.studio import HEAVY_JOBS, MAX_SHOWN_SIDE, Studio, friendly, intro, picture_input
+from botross.ui.guarded import STYLE_LINE, refuse_if_full
+from botross.ui.jobs import job
+from botross.ui.messages import friendly
+from botross.ui.picture_input import picture_input
+from botross.ui.studio import MAX_SHOWN_SIDE, QUIET, Studio, intro
 from botross.ui.style_examples import example_strip, offered_photos, offered_styles
 from botross.ui.theme import ASSETS, asset
+from botross.ui.uploads import download_path
 from botross.ui.zerogpu import gpu_job
 
 if TYPE_CHECKING:  # it imports torch, which the page should not wait for
@@ -84,16 +88,15 @@ def build(studio: Studio) -> None:
         weights = [1 - given[share], given[share]] if given[second] else None
         transfer = Transfer(given[photo], blend, options, weights=weights)
         yield {status: _status(download_notice() or "Looking at the brushwork…", None)}
-        with TemporaryDirectory() as folder:  # Gradio keeps copies of what is yielded, and deletes them in time
-            before, done = _saved(transfer.photo, Path(folder, "photo.jpg")), 0.0
-            for done, picture in run(transfer):
-                after = _saved(picture, Path(folder, "stylized.png" if done == 1 else "stylized.jpg"))
-                text = "Done. Drag the handle to compare." if done == 1 else f"Painting… {done:.0%}"
-                yield {result: (before, after), download: after, status: _status(text, done)}
+        before, done = _saved(transfer.photo, "photo.jpg"), 0.0
+        for done, picture in run(transfer):
+            after = _saved(picture, "stylized.png" if done == 1 else "stylized.jpg")
+            text = "Done. Drag the handle to compare." if done == 1 else f"Painting… {done:.0%}"
+            yield {result: (before, after), download: after, status: _status(text, done)}
         if done < 1:
             yield {status: _status(OUT_OF_TIME, done)}
 
-    @friendly
+    @job
     def attempt(given: dict[Component, Any]) -> Iterator[dict[Component, Any]]:
         try:
             yield from paint(given)
@@ -101,27 +104,28 @@ def build(studio: Studio) -> None:
             yield {status: _status("That did not work.", 0)}
             raise
 
-    quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
     inputs: set[Any] = {photo, style, second, share, *controls.values()}
     outputs = [result, download, status]
-    painting = runs.change(attempt, inputs, outputs, concurrency_id=HEAVY_JOBS, trigger_mode="multiple", **quiet)
+    painting = runs.change(attempt, inputs, outputs, concurrency_id=STYLE_LINE, trigger_mode="multiple", **QUIET)
 
     def arrive(path: str | None, count: int) -> Any:
         sent_here = path and Path(path).name != photos[0].path.name
         return _restart(count) if sent_here else gr.skip()
 
-    anew: dict[str, Any] = quiet | {"cancels": painting}
+    anew: dict[str, Any] = QUIET | {"cancels": painting}
     go.click(_restart, runs, [runs, status], **anew)
     style_strip.select(_picker(styles), runs, [style, runs, status], **anew)
     photo_strip.select(_picker(photos), runs, [photo, runs, status], **anew)
     studio.arrival(arrive, [photo, runs], [runs, status], **anew)
     stop.click(lambda: _status("Stopped. The picture so far is kept.", 0), None, status, **anew)
-    swap.click(None, [photo, style], [style, photo], js="(photo, style) => [photo, style]", **quiet)
+    swap.click(None, [photo, style], [style, photo], js="(photo, style) => [photo, style]", **QUIET)
     _add_endpoint(run)
 
 
+@friendly
 def _restart(runs: int) -> tuple[int, str]:
     """Counting up is what starts a run, so that the event which does so can first cancel the last one."""
+    refuse_if_full(STYLE_LINE)
     return runs + 1, _status("Waiting for a turn…", None)
 
 
@@ -174,13 +178,13 @@ def _status(text: str, done: float | None) -> str:
     return f'<progress aria-label="Progress"{value}></progress><p>{text}</p>'
 
 
-def _saved(picture: Image.Image, path: Path) -> str:
-    save_image(picture, path)
+def _saved(picture: Image.Image, name: str) -> str:
+    save_image(picture, path := download_path(name))
     return str(path)
 
 
 def _add_endpoint(run: Callable[..., Previews]) -> None:
-    @friendly
+    @job
     def stylize(
         photo: str,
         styles: list[str],
@@ -209,4 +213,4 @@ def _add_endpoint(run: Callable[..., Previews]) -> None:
     with gr.Group(visible=False):
         inputs: list[Component] = [gr.File(), gr.File(file_count="multiple")]
         inputs += [*(_control(field.name) for field in fields(StyleOptions)), gr.JSON(), gr.File()]
-        gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=HEAVY_JOBS)
+        gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=STYLE_LINE)

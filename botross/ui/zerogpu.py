@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import gradio as gr
 
 from botross.core.hub import on_zero_gpu
-from botross.ui.studio import friendly
+from botross.ui.messages import friendly
 
 GPU_SECONDS = 20
 """Asked for each job. The platform wants 1.5 times this left of the quota, which is 120 s for anonymous visitors."""

@@ -1,7 +1,6 @@
 import io
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,8 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from botross import find_themes
-from botross.core.brushes import BRUSHES, draw_labels
-from botross.ui import collection_picker, self_painted
+from botross.ui import collection_picker
 
 COLOURS = ("navy", "orange", "green")
 
@@ -131,22 +129,3 @@ def test_the_endpoint_agrees_with_the_library(folder, serve):
     )
     with pytest.raises(AppError, match="whole number"):
         client.predict(k=2.5, api_name="/find_themes")
-
-
-def test_the_gallery_is_painted_once_for_each_model_and_heals(tmp_path, monkeypatch):
-    monkeypatch.setattr(self_painted, "SIZE", 3)
-    seeds = []
-    painter = SimpleNamespace(
-        brushes=BRUSHES, paint=lambda labels, seed, **_: seeds.append(seed) or draw_labels(labels)
-    )
-    for name in "ab":
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "model.safetensors").write_text(name)
-    first, second = (SimpleNamespace(model=str(tmp_path / name), painter=painter) for name in "ab")
-
-    gallery = self_painted.self_painted(first)
-    assert any("SKY" in episode.tags for episode in gallery.read_episodes().values())
-    gallery.files[1].write_bytes(b"cut")
-    self_painted.self_painted(first)
-    self_painted.self_painted(second)
-    assert seeds == [0, 1, 2, 1, 0, 1, 2]

@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 
 from botross.core.errors import BotRossError
 from botross.core.images import load_image
-from botross.ui.studio import friendly, picture_input, uploaded_file
+from botross.ui.messages import friendly
+from botross.ui.picture_input import picture_input
 
 
 def build_first(studio):
@@ -59,11 +60,6 @@ def test_a_generators_error_reaches_the_visitor_as_text():
 
     with pytest.raises(gr.Error, match=r"&lt;b&gt;\.png: is empty"):
         list(steps())
-
-
-def test_only_uploads_can_be_named():
-    with pytest.raises(BotRossError, match="not uploaded"):
-        uploaded_file(__file__)
 
 
 def test_an_iphone_photo_is_shown(page):

@@ -15,20 +15,27 @@ class Easel {
   #pause = null;
   #rest = null;
 
-  /** `paint(stage, sketch, look)` resolves to a picture's URL. */
+  /** `paint(action, sketch, look, wanted)` resolves to a picture's URL, or to null if a later request took its turn. */
   constructor(canvas, paint, onError) {
     Object.assign(this, { canvas, paint, onError });
   }
 
-  /** Unless `drawing` goes on, the draft may queue behind one in flight, which saves it a round trip. */
+  /** Unless `drawing` goes on, the draft is asked for at once: it takes the turn of any that is still waiting. */
   update(sketch, look, drawing = false) {
-    this.#wanted = { sketch, look, order: (this.#wanted?.order ?? 0) + 1 };
+    this.#wanted = { sketch, look, drawing, order: (this.#wanted?.order ?? 0) + 1 };
     this.canvas.dataset.stage = "stale";
     clearTimeout(this.#pause);
     if (drawing) return this.#draftSoon();
     clearTimeout(this.#rest);
     this.#rest = null;
-    this.#request("draft", 2);
+    this.#request("draft", 3);
+  }
+
+  /** Shows a picture of the present sketch that was painted beforehand, while the painter gets ready. */
+  async hang(url) {
+    const job = this.#wanted, picture = Object.assign(new Image(), { src: url });
+    await picture.decode();
+    if (!this.#lastFull) this.#show({ ...job, order: 0, stage: "full", picture });
   }
 
   #draftSoon() {
@@ -44,15 +51,19 @@ class Easel {
     const job = this.#wanted, picture = new Image();
     this.#inFlight[stage]++;
     try {
-      picture.src = await this.paint(stage, job.sketch, job.look);
-      await picture.decode();
-      this.#show({ ...job, stage, picture });
+      const action = stage === "draft" && job.drawing ? "drawing" : stage;
+      const url = await this.paint(action, job.sketch, job.look, () => job === this.#wanted);
+      if (url) {
+        picture.src = url;
+        await picture.decode();
+        this.#show({ ...job, stage, picture });
+      }
     } catch (error) {
       if (job === this.#wanted) return this.onError(error);
     } finally {
       this.#inFlight[stage]--;
     }
-    if (job !== this.#wanted && stage === "draft" && this.#shown?.order !== this.#wanted.order) this.#draftSoon();
+    if (this.#shown?.order !== this.#wanted.order) this.#draftSoon();
     else if (this.canvas.dataset.stage === "draft") {
       clearTimeout(this.#pause);
       this.#pause = setTimeout(() => this.#request("full"), PAUSE_MS);

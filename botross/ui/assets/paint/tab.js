@@ -2,27 +2,31 @@
 // A work is { sketch, look }: a packed Sketch, and the seed, mood, colours and palette that it is painted with.
 const STORAGE_KEY = `botross-paint-${setup.brushes.map((brush) => brush.id).join("-")}`;
 const UNDO_STEPS = 100;
+const BUSY = "The painter is busy…";
 const BUSY_TRIES = 40;
 
 const $ = (selector) => element.querySelector(selector);
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const newSeed = () => Math.floor(Math.random() * 2 ** 31);
+const visitor = `${newSeed()}-${newSeed()}`;
 const past = [], future = [];
 let work = null;
 
 // Talking to the server and to the visitor
 
-async function ask(action, request) {
+/** `wanted()` is given for the live painting, and says whether a retry is still of use. Its reply may be null. */
+async function ask(action, request, wanted) {
   for (let tries = 1; ; tries++) {
-    const reply = await server.answer({ action, request }).catch(() => null);
+    const reply = await server.answer({ action, request, visitor, live: Boolean(wanted) }).catch(() => null);
     if (!reply) throw new Error("The painter did not answer. Your sketch is safe.");
     if (!reply.error) {
-      if (tries > 1) setStatus("");
+      if ($(".status").textContent === BUSY) setStatus("");
       return reply.result;
     }
     if (!reply.busy || tries === BUSY_TRIES) throw new Error(reply.error);
-    setStatus("The painter is busy…");
+    setStatus(BUSY);
     await new Promise((resume) => setTimeout(resume, 500 + 1000 * Math.random()));
+    if (wanted && !wanted()) return null;
   }
 }
 
@@ -32,7 +36,7 @@ async function mixed(sketch, look) {
   return { sketch, seed: look.seed, palette: look.palette };
 }
 
-const paint = async (stage, sketch, look) => ask(stage, await mixed(sketch, look));
+const paint = async (action, sketch, look, wanted) => ask(action, await mixed(sketch, look), wanted);
 const setStatus = (text) => ($(".status").textContent = text);
 
 async function withStatus(text, job) {
@@ -254,6 +258,7 @@ async function start() {
   setSize($(".size").value);
   const look = { seed: 0, mood: "auto", picture: null, colours: {}, palette: null };
   show(stored() ?? { sketch: setup.opening, look });
+  if (work.look === look && setup.openingPicture) easel.hang(setup.openingPicture);
   await withStatus("Mixing the paints…", showMoods());
 }
 start().catch(report);

@@ -1,0 +1,281 @@
+"""Many visitors drawing at once, while one more runs style transfers and another makes collages.
+
+python -m benchmarks.load [--seconds 120] [--visitors 20]
+
+It starts the app on loopback and talks to it as the pad's script does. A stroke is timed from its end to the first
+picture that shows it, so a "busy" answer only lengthens the wait. It fails on any error, or a picture gone astray.
+"""
+
+import asyncio
+import base64
+import csv
+import io
+import math
+import random
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import cv2
+import httpx
+import numpy as np
+import psutil
+import typer
+from gradio_client import Client, handle_file
+from PIL import Image
+
+from benchmarks.stroke import running_app
+from botross.core.brushes import BRUSHES, Labels, draw_labels
+from botross.core.images import load_image
+from botross.painting.compose import compose_sketch
+from botross.painting.moods import MOODS
+from botross.ui.pad_messages import CANVAS, pack_sketch
+
+REST, PAUSE = 0.1, 0.2  # as in easel.js
+STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)
+"""Ranges of seconds: a stroke, the gap before the next one, and the longer look that follows one in five."""
+FILE_SECONDS = 20
+"""In place of the app's half hour, so that a short run shows the files level off."""
+SAMPLES = 12
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    errors: list[str] = field(default_factory=list)
+
+    def check(self, what: str, own: bool) -> None:
+        self.counts[f"{what} checked"] += 1
+        if not own:
+            self.errors.append(f"{what}: one was not the visitor's own")
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    labels: Labels
+    drawing: bool
+    since: float = field(default_factory=time.monotonic)
+
+
+class Visitor:
+    """A hand that draws, and the requests that the `Easel` in easel.js makes for it."""
+
+    def __init__(self, number: int, http: httpx.AsyncClient, pad: int, tally: Tally) -> None:
+        self.number, self.http, self.pad, self.tally = number, http, pad, tally
+        self.chance, self.scene = random.Random(number), compose_sketch(number, size=CANVAS)
+        self.wanted, self.shown = Wanted(self.scene, drawing=False), (0.0, "")
+        self.palette: Any = None
+        self.pictures: list[str] = []
+        self.unanswered: list[float] = []
+        self.in_flight: Counter[str] = Counter()
+        self.timers: dict[str, asyncio.TimerHandle] = {}
+        self.tasks: set[asyncio.Task[None]] = set()
+
+    async def arrive(self) -> None:
+        take = {"sketch": pack_sketch(self.scene), "seed": self.number}
+        await self.ask("moods", take)
+        self.palette = await self.ask("palette", take | {"mood": list(MOODS)[self.number % len(MOODS)]})
+        self.pictures.append(await self.ask("draft", take | {"palette": self.palette}))
+
+    async def draw(self, until: float) -> None:
+        await asyncio.sleep(self.chance.uniform(0, 2))
+        while time.monotonic() < until:
+            labels, brush = self.scene.copy(), self.chance.choice(BRUSHES).id  # as if the last stroke were undone
+            x, y = (self.chance.randrange(side) for side in CANVAS)
+            for _ in range(round(self.chance.uniform(*STROKE) / 0.1)):
+                x, y = x + self.chance.randint(-20, 20), y + self.chance.randint(-20, 20)
+                self.update(Wanted(cv2.circle(labels, (x, y), 18, (brush,), -1).copy(), drawing=True))
+                await asyncio.sleep(0.1)
+            self.update(Wanted(labels, drawing=False))
+            self.unanswered.append(self.wanted.since)
+            looking = self.chance.random() < 0.2
+            await asyncio.sleep(self.chance.uniform(*(LOOK if looking else BETWEEN)))
+            if looking:
+                self.tally.counts["long looks"] += 1
+                self.tally.counts["long looks that got the full picture"] += self.shown == (self.wanted.since, "full")
+            if looking and self.chance.random() < 0.2:
+                self.start(self.upload(labels))
+        while self.tasks or self.timers:
+            await asyncio.sleep(0.1)
+        self.tally.seconds["stroke"] += [math.inf] * len(self.unanswered)
+
+    async def upload(self, labels: Labels) -> None:
+        """Everyone's file has the same name."""
+        draw_labels(labels).save(file := io.BytesIO(), "PNG")
+        (path,) = (await self.http.post("/gradio_api/upload", files={"files": ("sketch.png", file.getvalue())})).json()
+        self.tally.check("uploads", await self.ask("sketch", path) == pack_sketch(labels))
+
+    def update(self, wanted: Wanted) -> None:
+        self.wanted = wanted
+        self.cancel("full")
+        if wanted.drawing:
+            self.draft_soon()
+        else:
+            self.cancel("draft")
+            self.start(self.request("draft", most=3))
+
+    def draft_soon(self) -> None:
+        if not self.in_flight["draft"] and "draft" not in self.timers:
+            self.later("draft", REST)
+
+    async def request(self, stage: str, most: int = 1) -> None:
+        if self.in_flight[stage] >= most:
+            return
+        job = self.wanted
+        request = {"sketch": pack_sketch(job.labels), "seed": self.number, "palette": self.palette}
+        self.in_flight[stage] += 1
+        picture = await self.ask("drawing" if stage == "draft" and job.drawing else stage, request, job)
+        self.in_flight[stage] -= 1
+        if picture:
+            self.pictures.append(picture)
+            self.shown, now = max(self.shown, (job.since, stage)), time.monotonic()
+            self.tally.seconds["stroke"] += [now - ended for ended in self.unanswered if ended <= job.since]
+            self.unanswered = [ended for ended in self.unanswered if ended > job.since]
+        if self.shown[0] != self.wanted.since:
+            self.draft_soon()
+        elif self.shown[1] == "draft":
+            self.later("full", PAUSE)
+
+    async def ask(self, action: str, request: Any, job: Wanted | None = None) -> Any:
+        message = {"action": action, "request": request, "visitor": str(self.number), "live": bool(job)}
+        body = {"data": message, "component_id": self.pad, "session_hash": str(self.number), "fn_name": "answer"}
+        while job in (None, self.wanted):
+            reply = (await self.http.post("/gradio_api/component_server/", json=body)).raise_for_status().json()
+            if "error" not in reply:
+                self.tally.counts[f"replies to {action}"] += reply["result"] is not None
+                return reply["result"]
+            if not reply.get("busy"):
+                raise RuntimeError(reply["error"])
+            self.tally.counts["busy answers"] += 1
+            await asyncio.sleep(self.chance.uniform(0.5, 1.5))
+        return None
+
+    def later(self, stage: str, seconds: float) -> None:
+        def fire() -> None:
+            del self.timers[stage]
+            self.start(self.request(stage))
+
+        self.cancel(stage)
+        self.timers[stage] = asyncio.get_running_loop().call_later(seconds, fire)
+
+    def cancel(self, stage: str) -> None:
+        if timer := self.timers.pop(stage, None):
+            timer.cancel()
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            self.tasks.remove(task)
+            if not task.cancelled() and task.exception():
+                self.tally.errors.append(repr(task.exception()))
+
+        self.tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(finished)
+
+
+def colours(picture: Image.Image) -> Any:
+    return np.asarray(picture.resize((16, 12), Image.Resampling.BOX), float)
+
+
+def check_pictures(visitors: list[Visitor], tally: Tally) -> None:
+    """Each visitor has a scene and colours of their own, so a picture must be most like their first."""
+    seen = [[colours(load_image(base64.b64decode(url.split(",")[1]))) for url in each.pictures] for each in visitors]
+    firsts = np.array([pictures[0] for pictures in seen])
+    for number, pictures in enumerate(seen):
+        for picture in pictures[1:]:
+            tally.check("pictures", np.abs(firsts - picture).mean(axis=(1, 2, 3)).argmin() == number)
+
+
+def make_pictures(folder: Path, round_: int, count: int) -> list[Path]:
+    """New to the server in each round, so that no cache helps it."""
+    files = [folder / f"{round_}-{count}-{number}.jpg" for number in range(count)]
+    for number, file in enumerate(files):
+        sketch = np.asarray(draw_labels(compose_sketch(100 * round_ + number, size=(640, 480))))
+        grain = np.random.default_rng(number).integers(-20, 20, sketch.shape, np.int16)
+        Image.fromarray((sketch + grain).clip(0, 255).astype(np.uint8)).save(file)
+    return files
+
+
+def stylize(client: Client, folder: Path, round_: int) -> tuple[Any, Callable[[Any], bool]]:
+    photo, style = make_pictures(folder, round_, 2)
+
+    def is_own(result: str) -> bool:
+        """Its colours follow the photo's."""
+        return np.corrcoef([colours(load_image(file)).ravel() for file in (photo, result)])[0, 1] > 0.5
+
+    return client.submit(handle_file(photo), [handle_file(style)], api_name="/stylize"), is_own
+
+
+def make_collage(client: Client, folder: Path, round_: int) -> tuple[Any, Callable[[Any], bool]]:
+    files = make_pictures(folder, round_, 14)
+
+    def is_own(result: tuple[str, ...]) -> bool:
+        _, *rows = csv.reader(Path(result[2]).read_text("utf-8-sig").splitlines())
+        return bool(rows) and all({file.name for file in files} & set(row) for row in rows)
+
+    return client.submit([handle_file(file) for file in files], api_name="/make_collage"), is_own
+
+
+def repeat(submit: Callable[..., Any], client: Client, folder: Path, until: float, tally: Tally) -> None:
+    """One job after another, with a look at each result. The last one is seen through."""
+    while (started := time.monotonic()) < until:
+        job, is_own = submit(client, folder, len(tally.seconds[submit.__name__]))
+        tally.check(f"{submit.__name__} results", is_own(job.result()))
+        tally.seconds[submit.__name__].append(time.monotonic() - started)
+        time.sleep(max(0, min(LOOK[1], until - time.monotonic())))
+
+
+async def watch(server: psutil.Process, temporary: Path, seconds: float) -> None:
+    print("seconds  memory MB  temporary files and folders  their MB")
+    for sample in range(SAMPLES + 1):
+        await asyncio.sleep(seconds / SAMPLES if sample else 0)
+        sizes = [path.stat().st_size if path.is_file() else 0 for path in temporary.rglob("*")]
+        memory = server.memory_info().rss / 2**20
+        print(f"{sample * seconds / SAMPLES:7.0f}  {memory:9.0f}  {len(sizes):27}  {sum(sizes) / 2**20:8.1f}")
+
+
+async def visit(address: str, count: int, seconds: float, folder: Path, temporary: Path) -> Tally:
+    tally, (server,) = Tally(), psutil.Process().children()
+    clients = {job: Client(address, verbose=False, download_files=folder) for job in (stylize, make_collage)}
+    (pad,) = (each["id"] for each in clients[stylize].config["components"] if each["props"].get("server_fns"))
+    # A browser of their own for each. The server closes a connection after five idle seconds.
+    options: dict[str, Any] = {"timeout": 120, "verify": False, "limits": httpx.Limits(keepalive_expiry=3)}
+    browsers = [httpx.AsyncClient(base_url=address, trust_env=False, **options) for _ in range(count)]
+    visitors = [Visitor(number, browser, pad, tally) for number, browser in enumerate(browsers)]
+    await asyncio.gather(*(visitor.arrive() for visitor in visitors))
+    until = time.monotonic() + seconds
+    outcomes = await asyncio.gather(
+        watch(server, temporary, seconds),
+        *(visitor.draw(until) for visitor in visitors),
+        *(asyncio.to_thread(repeat, job, client, folder, until, tally) for job, client in clients.items()),
+        return_exceptions=True,
+    )
+    tally.errors += [repr(outcome) for outcome in outcomes if outcome]
+    check_pictures(visitors, tally)
+    return tally
+
+
+def main(
+    seconds: Annotated[int, typer.Option(min=1, max=4 * 3600, help="How long they draw.")] = 120,
+    visitors: Annotated[int, typer.Option(min=1, max=100, help="How many draw.")] = 20,
+) -> None:
+    with TemporaryDirectory() as folder, TemporaryDirectory() as temporary, TemporaryDirectory() as cache:
+        places = {"TMPDIR": temporary, "GRADIO_TEMP_DIR": temporary, "BOTROSS_CACHE": cache}
+        with running_app(**places, BOTROSS_FILE_SECONDS=str(FILE_SECONDS)) as address:
+            tally = asyncio.run(visit(address, visitors, seconds, Path(folder), Path(temporary)))
+    print("\nseconds        count  median     95%    most")
+    for name, times in sorted(tally.seconds.items()):
+        figures = np.percentile(times or [math.nan], [50, 95, 100], method="higher")
+        print(f"{name:13}  {len(times):5}", *(f"{figure:7.2f}" for figure in figures))
+    tally.counts.update({"busy answers": 0, "errors": len(tally.errors)})
+    print("", *(f"{count:6}  {name}" for name, count in sorted(tally.counts.items())), sep="\n")
+    sys.exit("\n".join(sorted(set(tally.errors))) or None)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,24 @@
+"""Slow handlers, which share the cores with other visitors and end when theirs has left."""
+
+import gradio as gr
+
+from botross.core.errors import BotRossError
+from botross.ui.cores import share_cores
+from botross.ui.guarded import current_job
+from botross.ui.messages import Handler, friendly
+
+
+def job(handler: Handler) -> Handler:
+    """`friendly`, for a handler that waits in one of the lines. Give `progress` to whatever it calls that takes it."""
+    return friendly(handler, _carry_on)
+
+
+def progress(stage: str, done: int, total: int) -> None:
+    _carry_on()
+    gr.Progress()((done, total), stage)
+
+
+def _carry_on() -> None:
+    if not (running := current_job()):
+        raise BotRossError("Stopped.")
+    share_cores(running)

@@ -1,0 +1,78 @@
+import asyncio
+import threading
+
+import pytest
+import torch
+
+from botross.ui import cores, scheduler
+from botross.ui.scheduler import BusyError, Scheduler
+
+
+@pytest.fixture
+def line(monkeypatch):
+    """`line(steps)` runs `await steps(ask)` while the one worker is held up, and returns the order of the work."""
+    monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "picture"),))
+    monkeypatch.setitem(scheduler.CAPACITY, "stroke", 2)
+
+    async def run(steps):
+        jobs, held, go, order, asked = Scheduler(), threading.Event(), threading.Event(), [], []
+
+        async def ask(kind, visitor, name, **options):
+            asked.append(asyncio.create_task(jobs.run(kind, lambda: order.append(name) or name, visitor, **options)))
+            await asyncio.sleep(0)
+            return asked[-1]
+
+        asked.append(asyncio.create_task(jobs.run("picture", lambda: held.set() or go.wait(), "first")))
+        await asyncio.to_thread(held.wait)
+        try:
+            await steps(ask)
+        finally:
+            go.set()
+        await asyncio.wait(asked)
+        return order
+
+    return lambda steps: asyncio.run(run(steps))
+
+
+def test_strokes_go_first_and_a_full_line_says_busy(line):
+    async def steps(ask):
+        await ask("picture", "a", "picture")
+        await ask("stroke", "b", "one")
+        await ask("stroke", "c", "two")
+        with pytest.raises(BusyError):
+            await (await ask("stroke", "d", "three"))
+
+    assert line(steps) == ["one", "two", "picture"]
+
+
+def test_a_visitors_newer_stroke_takes_the_place_of_their_older_one(line):
+    async def steps(ask):
+        older = await ask("stroke", "a", "older", live=True)
+        await ask("stroke", "b", "another's", live=True)
+        await ask("stroke", "a", "newer", live=True)
+        assert await older is None
+
+    assert line(steps) == ["newer", "another's"]
+
+
+def test_a_visitor_who_hangs_up_gives_up_their_place(line):
+    async def steps(ask):
+        left = await ask("stroke", "a", "left")
+        left.cancel()
+        await asyncio.wait([left])
+        await ask("stroke", "b", "one")
+        await ask("stroke", "c", "two")
+
+    assert line(steps) == ["one", "two"]
+
+
+def test_work_takes_half_of_the_cores_only_in_company(monkeypatch):
+    taken = []
+    monkeypatch.setattr(cores, "_last_seen", {})
+    monkeypatch.setattr(cores, "_all_threads", lambda: 1000)
+    monkeypatch.setattr(torch, "set_num_threads", taken.append)
+    for party in "aab":
+        cores.share_cores(party)
+    monkeypatch.setattr(cores, "COMPANY_SECONDS", 0)
+    cores.share_cores("b")
+    assert taken == [1000, 1000, 500, 1000]
