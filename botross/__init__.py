@@ -11,8 +11,18 @@ if TYPE_CHECKING:
     from botross.style.distance import style_distance
     from botross.style.transfer import stylize
     from botross.themes.explore import find_themes
+    from botross.themes.ranking import rank_by_taste
 
-__all__ = ["BotRossError", "Painter", "blobify", "find_themes", "make_collage", "style_distance", "stylize"]
+__all__ = [
+    "BotRossError",
+    "Painter",
+    "blobify",
+    "find_themes",
+    "make_collage",
+    "rank_by_taste",
+    "style_distance",
+    "stylize",
+]
 
 # Imported on first use, so that a feature that needs no torch does not wait for it.
 _HOMES = {
@@ -21,6 +31,7 @@ _HOMES = {
     "blobify": "painting.segmenter",
     "find_themes": "themes.explore",
     "make_collage": "collage.compose",
+    "rank_by_taste": "themes.ranking",
     "style_distance": "style.distance",
     "stylize": "style.transfer",
 }

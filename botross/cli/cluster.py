@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from botross.cli.progress import staged_progress
+from botross.cli.progress import report_skipped, staged_progress
 from botross.core.errors import BotRossError
 from botross.themes.options import Features, Method, ThemeOptions
 
@@ -37,18 +37,18 @@ def cluster(
     from botross.data.collection import open_collection
     from botross.themes.explore import find_themes
     from botross.themes.recommend import describe_choice
-    from botross.themes.report import without_averages
+    from botross.themes.report import REPORT, check_output, without_averages
 
     titles = dict(map(_split_title, rename or []))
-    if out.is_file():
-        raise BotRossError(f"{out}: is a file, and the output is a folder")
+    check_output(out)
     collection = without_averages(open_collection(folder), out)
     with staged_progress() as progress:
         analysis = find_themes(
             collection, method=method, k=k, features=features, components=components, seed=seed, progress=progress
         ).rename(titles)
-    for line in (*(f"Skipped {reason}" for reason in analysis.skipped), *analysis.notes):
-        typer.echo(line, err=True)
+    report_skipped(analysis.skipped)
+    for note in analysis.notes:
+        typer.echo(note, err=True)
     analysis.save(out)
 
     typer.echo(f"{len(analysis.collection)} pictures by {features}, {describe_choice(analysis.clustering)}:")
@@ -57,7 +57,7 @@ def cluster(
     typer.echo(analysis.recommendation.why)
     if recovery := analysis.tag_recovery:
         typer.echo(f"Tags recovered: AUC {recovery.auc:.2f}, adjusted Rand index {recovery.agreement:.2f}")
-    typer.echo(f"Wrote {out / 'report.html'}")
+    typer.echo(f"Wrote {out / REPORT}")
 
 
 def _split_title(text: str) -> tuple[int, str]:

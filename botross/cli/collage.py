@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from botross.cli.progress import staged_progress
+from botross.cli.progress import report_skipped, staged_progress
 from botross.collage.options import DEFAULTS, HELP, Cut, Edges, Layout, PieceSize, parse_size
 from botross.core.errors import BotRossError
 
@@ -34,7 +34,7 @@ def collage(
     from botross.collage.compose import make_collage
     from botross.collage.result import animation_format
     from botross.collage.theme import limit_to_theme
-    from botross.core.files import refuse_overwriting
+    from botross.core.files import refuse_overwriting, written_together
     from botross.core.images import output_format
     from botross.data.collection import open_collection
 
@@ -45,9 +45,7 @@ def collage(
         raise BotRossError("give --theme and --assignments together")
     collection = open_collection(folder)
     outputs = [path for path in (out, animation, sources) if path]
-    # Only a file that exists can be an input, and checking thousands of inputs takes longer than the collage.
-    at_risk = collection.files if any(path.exists() for path in outputs) else []
-    refuse_overwriting(outputs, [path for path in (guide, assignments, *at_risk) if path])
+    refuse_overwriting(outputs, [path for path in (guide, assignments, *collection.files) if path])
     if theme is not None and assignments:
         collection = limit_to_theme(collection, assignments, theme)
 
@@ -63,11 +61,11 @@ def collage(
             guide=guide,
             progress=progress,
         )
-    for reason in result.skipped:
-        typer.echo(f"Skipped {reason}", err=True)
-    result.save(out)
-    if animation:
-        result.save_animation(animation)
-    if sources:
-        result.save_sources(sources)
+    report_skipped(result.skipped)
+    with written_together() as staged:
+        result.save(staged(out))
+        if animation:
+            result.save_animation(staged(animation))
+        if sources:
+            result.save_sources(staged(sources))
     typer.echo(f"Wrote {', '.join(map(str, outputs))}: pieces of {len(result.shares())} of {len(collection)} pictures")

@@ -1,11 +1,17 @@
-"""A progress bar for work that comes in named stages."""
+"""What the commands on collections say along the way, on standard error."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from botross.data.collection import Progress
 
 
 @contextmanager
-def staged_progress() -> Iterator[Callable[[str, int, int], None]]:
+def staged_progress() -> Iterator["Progress"]:
     """Yield a callback of (stage, steps done, steps in all). The bar shows only on a terminal."""
     from tqdm import tqdm
 
@@ -18,3 +24,8 @@ def staged_progress() -> Iterator[Callable[[str, int, int], None]]:
             bar.update()
 
         yield report
+
+
+def report_skipped(reasons: Iterable[str]) -> None:
+    for reason in reasons:
+        typer.echo(f"Skipped {reason}", err=True)

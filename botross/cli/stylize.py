@@ -61,3 +61,4 @@ def stylize(
         typer.echo(f"Stopped at {done:.0%}; the picture so far is in {out}", err=True)
         raise typer.Exit(INTERRUPTED) from None
     save_image(transfer.picture(), out)
+    typer.echo(f"Wrote {out}")

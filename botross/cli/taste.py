@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from botross.cli.progress import staged_progress
+from botross.cli.progress import report_skipped, staged_progress
 
 app = typer.Typer()
 
@@ -25,26 +25,20 @@ def taste(
     """Pool people's choices from the Explore tab, rank the pictures, and show where tastes differ."""
     from botross.core.files import refuse_overwriting
     from botross.data.collection import open_collection
-    from botross.data.spreadsheet import write_table
-    from botross.themes.search import index_styles
-    from botross.themes.taste import pool_tastes, read_ratings, taste_space
+    from botross.themes.ranking import rank_by_taste
 
     collection = open_collection(folder)
     refuse_overwriting([out] if out else [], [*ratings, *collection.files])
-    for path in ratings:  # a bad table is refused before the slow part
-        read_ratings(path, collection)
     with staged_progress() as progress:
-        index = index_styles(collection, progress)
-    for reason in index.skipped:
-        typer.echo(f"Skipped {reason}", err=True)
-    pooled = pool_tastes(taste_space(index), {str(path): read_ratings(path, index.collection) for path in ratings})
-    names, ranking = [picture.name for picture in index.collection.pictures], (-pooled.scores).argsort(stable=True)
+        ranking = rank_by_taste(ratings, collection, progress=progress)
+    report_skipped(ranking.skipped)
+    pooled, names = ranking.taste, [picture.name for picture in ranking.collection.pictures]
 
     typer.echo(f"Held-out accuracy of the pooled model: {_percent(pooled.accuracy)} (chance is 50%)")
     for rater in pooled.raters:
         own, shared = _percent(rater.own_accuracy), _percent(rater.pooled_accuracy)
         typer.echo(f"  {rater.name}: {rater.choices} choices; own model {own}, pooled model {shared}")
-    typer.echo(f"Favourites: {', '.join(names[index] for index in ranking[:LISTED])}")
+    typer.echo(f"Favourites: {', '.join(ranking.favourites[:LISTED])}")
     if len(pooled.raters) > 1:
         typer.echo("Who agrees least (rank correlation, from -1 to 1):")
         for (one, other), agreement in list(pooled.agreements.items())[:LISTED]:
@@ -59,10 +53,7 @@ def taste(
                 + ", ".join(f"{place} for {name}" for place, name in (places[0], places[-1]))
             )
     if out:
-        values = zip(pooled.scores[ranking].round(4), pooled.disagreement[ranking].round(4), ranking, strict=True)
-        write_table(
-            out, ("file", "score", "disagreement"), ((names[at], score, spread) for score, spread, at in values)
-        )
+        ranking.save(out)
         typer.echo(f"Wrote {out}")
 
 

@@ -1,7 +1,5 @@
 """make_collage: draw sources, cut them, choose pieces and paste them."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PIL import Image
 
@@ -11,10 +9,17 @@ from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout
 from botross.collage.pasting import paste
 from botross.collage.result import Collage
 from botross.collage.scatter import arrange_randomly
-from botross.collage.sheets import Sheet, UnreadablePictureError, fit, grid_for, load_sheet, trim_cache
+from botross.collage.sheets import Sheet, fit, grid_for, load_sheet, trim_cache
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import Collection, CollectionSource, Picture, open_collection
+from botross.data.collection import (
+    Collection,
+    CollectionSource,
+    Picture,
+    Progress,
+    UnreadablePictureError,
+    open_collection,
+)
 
 SHEETS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
 """How many sources one collage draws. The rest of a collection is never opened."""
@@ -30,7 +35,7 @@ def make_collage(
     piece_size: PieceSize = DEFAULTS.piece_size,
     edges: Edges = DEFAULTS.edges,
     guide: ImageSource | None = None,
-    progress: Callable[[str, int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Collage:
     """Paste a new picture together from pieces of those in `collection`: a folder, a list or `hf:OWNER/NAME`.
 
@@ -71,14 +76,14 @@ def _draw_sheets(
     cut: Cut | None,
     piece_size: PieceSize,
     random: np.random.Generator,
-    progress: Callable[[str, int, int], object] | None,
+    progress: Progress | None,
 ) -> tuple[list[Sheet], list[str]]:
     wanted = min(count, len(collection))
     sheets: list[Sheet] = []
     skipped = []
     for index in random.permutation(len(collection)):
         try:
-            sheets.append(load_sheet(collection.pictures[index], grid, cut, piece_size))
+            sheets.append(load_sheet(collection.pictures[index], grid, cut, piece_size, keep=collection.cacheable))
         except UnreadablePictureError as error:
             skipped.append(str(error))
             continue

@@ -16,7 +16,7 @@ def show_cut(
     picture: Picture, size: Size = DEFAULTS.size, cut: Cut = DEFAULTS.cut, piece_size: PieceSize = DEFAULTS.piece_size
 ) -> Image.Image:
     """The pieces that a collage of `size` could take from `picture`, pulled apart on a cutting mat."""
-    sheet = load_sheet(picture, grid_for(size), cut, piece_size)
+    sheet = load_sheet(picture, grid_for(size), cut, piece_size, keep=False)
     whole = Image.fromarray(sheet.pixels)
     mat = Image.new("RGB", (round(whole.width * (1 + SPREAD)), round(whole.height * (1 + SPREAD))), MAT)
     for number in np.argsort(-np.bincount(sheet.regions.ravel())[1:]) + 1:

@@ -1,7 +1,4 @@
-"""DINOv2's view of a picture, in which the patches of one thing resemble each other whatever their colours."""
-
-import functools
-from typing import Any
+"""Patches as DINOv2 sees them: those of one thing resemble each other whatever their colours."""
 
 import cv2
 import numpy as np
@@ -9,22 +6,13 @@ import torch
 from PIL import Image
 
 from botross.collage.regions import Array
-from botross.core.backbones import DINO, imagenet_normalise, timm_backbone
-from botross.core.runtime import to_tensor
-
-PATCH = 14
+from botross.core.dino import PATCH, dino_tokens
 
 
-@functools.cache
-def _network() -> Any:
-    # On the CPU wherever it runs: a cached cut must not depend on the device, and a Space's GPU is rationed.
-    return timm_backbone(DINO, dynamic_img_size=True)
-
-
-@torch.inference_mode()
 def describe_patches(pixels: Array) -> Array:
     """(H, W, 3) 8-bit RGB as unit vectors, one for each patch of about 14 x 14 pixels: (H / 14, W / 14, 384)."""
     rows, columns = (int(np.clip(round(side / PATCH), 1, 64)) for side in pixels.shape[:2])
     picture = Image.fromarray(cv2.resize(pixels, (columns * PATCH, rows * PATCH)))
-    tokens = _network().forward_features(imagenet_normalise(to_tensor(picture)))[0, -rows * columns :]
-    return torch.nn.functional.normalize(tokens).reshape(rows, columns, -1).numpy()
+    # On the CPU wherever it runs: a cached cut must not depend on the device, and a Space's GPU is rationed.
+    _, patches = dino_tokens(picture, torch.device("cpu"))
+    return torch.nn.functional.normalize(patches).reshape(rows, columns, -1).numpy()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -11,19 +12,15 @@ import numpy as np
 from botross.collage.cutting import cut_picture
 from botross.collage.options import Cut, PieceSize, Size
 from botross.collage.regions import Array
-from botross.core.errors import BotRossError
-from botross.core.files import cache_folder, written_whole
-from botross.core.images import decode_image, to_rgb
+from botross.core.cache import cached_array
+from botross.core.files import cache_folder
 from botross.data.collection import Picture
 
 GRID_PIXELS = 300 * 300
+CACHE = "collage"
 CACHED_SHEETS = 1000
 CACHE_VERSION = 1
 """Raise it with any change to how pictures are fitted or cut."""
-
-
-class UnreadablePictureError(BotRossError):
-    """One source cannot be decoded, which need not stop a collage."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +58,7 @@ def grid_for(size: Size) -> Size:
 
 def fit(picture: Picture, size: Size) -> Array:
     """`picture` scaled to cover `size` and cropped to its middle, as (H, W, 3) 8-bit RGB."""
-    try:
-        pixels = np.asarray(to_rgb(decode_image(picture.source, min_side=max(size), name=picture.name)))
-    except BotRossError as error:
-        raise UnreadablePictureError(str(error)) from error
+    pixels = np.asarray(picture.load(min_side=max(size)))
     scale = max(size[0] / pixels.shape[1], size[1] / pixels.shape[0])
     width, height = (max(1, round(side / scale)) for side in size)
     top, left = (pixels.shape[0] - height) // 2, (pixels.shape[1] - width) // 2
@@ -72,29 +66,30 @@ def fit(picture: Picture, size: Size) -> Array:
     return cv2.resize(middle, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
-def load_sheet(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize) -> Sheet:
-    """`picture` on `grid`, cut or, with no `cut`, in one piece."""
+def load_sheet(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize, *, keep: bool = True) -> Sheet:
+    """`picture` on `grid`, cut or, with no `cut`, in one piece. Without `keep`, it leaves nothing on disk."""
     if cut is None:
         return Sheet(picture, fit(picture, grid), np.ones(grid[::-1], np.uint16))
-    entry = _cache() / f"{picture.key}-{grid[0]}x{grid[1]}-{cut}-{piece_size}-{CACHE_VERSION}.npy"
-    with contextlib.suppress(OSError, ValueError, EOFError):  # absent or cut short
-        saved = np.load(entry)
-        return Sheet(picture, cv2.cvtColor(saved, cv2.COLOR_RGBA2RGB), saved[..., 3].astype(np.uint16))
-    pixels = fit(picture, grid)
-    regions = cut_picture(pixels, cut, piece_size)
-    with contextlib.suppress(BotRossError), written_whole(entry) as scratch:  # a full disk costs only speed
-        np.save(scratch, cv2.merge([pixels, regions.astype(np.uint8)]))  # no cut has over 255 regions
-    return Sheet(picture, pixels, regions)
+
+    def compute() -> Array:
+        pixels = fit(picture, grid)
+        regions = cut_picture(pixels, cut, piece_size) if keep else _recent_cut(pixels.tobytes(), grid, cut, piece_size)
+        return cv2.merge([pixels, regions.astype(np.uint8)])  # no cut has over 255 regions
+
+    name = f"{CACHE}/{picture.key}-{grid[0]}x{grid[1]}-{cut}-{piece_size}-{CACHE_VERSION}"
+    layers = cached_array(name, compute, keep=keep)
+    return Sheet(picture, cv2.cvtColor(layers, cv2.COLOR_RGBA2RGB), layers[..., 3].astype(np.uint16))
+
+
+@lru_cache(64)
+def _recent_cut(pixels: bytes, grid: Size, cut: Cut, piece_size: PieceSize) -> Array:
+    return cut_picture(np.frombuffer(pixels, np.uint8).reshape(*grid[::-1], 3), cut, piece_size)
 
 
 def trim_cache() -> None:
     """Drop the oldest sheets beyond CACHED_SHEETS."""
     with contextlib.suppress(OSError):  # no cache yet, or another process is trimming it
-        entries = list(os.scandir(_cache()))
+        entries = list(os.scandir(cache_folder() / CACHE))
         if len(entries) > CACHED_SHEETS:
             for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-CACHED_SHEETS]:
                 Path(entry).unlink()
-
-
-def _cache() -> Path:
-    return cache_folder() / "collage"

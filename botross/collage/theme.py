@@ -4,7 +4,7 @@ from pathlib import Path
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
-from botross.data.spreadsheet import as_text
+from botross.data.spreadsheet import name_finder
 from botross.data.tables import read_table
 
 
@@ -17,8 +17,9 @@ def limit_to_theme(collection: Collection, assignments: Path, theme: str) -> Col
     if not numbers:
         known = "; ".join(f"{number} {title}" for number, title in sorted(titles.items()))
         raise BotRossError(f"{assignments}: has no theme {theme!r}, only: {known}")
-    files = {as_text(row.cells["file"]) for row in rows if row.whole_number("cluster") in numbers}
-    members = [index for index, picture in enumerate(collection.pictures) if as_text(picture.name).strip() in files]
+    find = name_finder([picture.name for picture in collection.pictures])
+    found = {find(row.cells["file"]) for row in rows if row.whole_number("cluster") in numbers}
+    members = sorted(index for index in found if index is not None)
     if not members:
         raise BotRossError(f"{assignments}: no file of the theme {theme!r} is in {collection.label}")
     return collection.subset(members, f"Theme: {titles[numbers[0]]}")

@@ -3,13 +3,16 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from botross.core.errors import BotRossError
+
+PARTIAL = ".partial-"
+"""How the name of a file starts while it is being written."""
 
 
 def cache_folder() -> Path:
@@ -23,11 +26,16 @@ def written_whole(target: Path) -> Iterator[Path]:
 
     The block makes a file or a folder at that path. A file replaces an older one; a folder needs a free name.
     """
-    scratch = target.parent / f".partial-{secrets.token_hex(6)}{target.suffix}"
+    if target.name.startswith(PARTIAL):  # an outer block will move it, and knows its name for a message
+        yield target
+        return
+    _check_writable(target)
+    real = Path(os.path.realpath(target))  # a link stays a link
+    scratch = real.parent / f"{PARTIAL}{secrets.token_hex(6)}{target.suffix}"
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        real.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        scratch.replace(target)
+        scratch.replace(real)
     except OSError as error:
         raise BotRossError(f"{target}: cannot be written ({error.strerror or error})") from error
     finally:
@@ -37,14 +45,52 @@ def written_whole(target: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+@contextmanager
+def written_together() -> Iterator[Callable[[Path], Path]]:
+    """Yield a function from targets to scratch paths. No target changes unless the block ends without an error."""
+    with ExitStack() as stack:
+        yield lambda target: stack.enter_context(written_whole(target))
+
+
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Raise if an output is one of the inputs, or if two outputs would share a name on any file system."""
-    sources = {(stat.st_dev, stat.st_ino) for stat in (path.stat() for path in inputs if path.exists())}
+    """Raise if an output cannot be written, is an input, or would share a name with another on any file system.
+
+    Call it before slow work.
+    """
     taken: set[str] = set()
+    existing = {}
     for path in outputs:
-        if path.exists() and (path.stat().st_dev, path.stat().st_ino) in sources:
-            raise BotRossError(f"{path}: is also an input; choose another output")
-        name = str(path.resolve()).casefold()
+        _check_writable(path)
+        name = os.path.realpath(path).casefold()
         if name in taken:
-            raise BotRossError(f"{path}: two inputs would both be written here; rename one")
+            raise BotRossError(f"{path}: two outputs would both be written here; rename one")
         taken.add(name)
+        if identity := _identity(path):
+            existing[identity] = path
+    for source in inputs if existing else ():  # there may be thousands
+        if (identity := _identity(source)) in existing:
+            raise BotRossError(f"{existing[identity]}: is also an input; choose another output")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file; None if there is no such file."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_dev, stat.st_ino
+
+
+def _check_writable(target: Path) -> None:
+    try:
+        if target.exists() and not target.is_file():  # moving a file onto a device or a pipe would destroy it
+            cause = "It is a folder" if target.is_dir() else "It is not a regular file"
+        elif not (folder := next(filter(Path.exists, Path(os.path.realpath(target)).parents))).is_dir():
+            cause = f"{folder.name} is not a folder"
+        elif not os.access(folder, os.W_OK):
+            cause = "Its folder is read-only"
+        else:
+            return
+    except OSError as error:
+        cause = error.strerror or str(error)
+    raise BotRossError(f"{target}: cannot be written ({cause})")

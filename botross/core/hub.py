@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub  # loads its parts on first use
 
@@ -64,8 +65,20 @@ def _local_folder(source: str | Path, kind: str, files: list[str]) -> Path:
         raise BotRossError(f"{source}: is neither a folder nor a Hub id like owner/name or owner/name@revision")
     with hub_errors(f"{source}: is not a folder, and no such {kind} could be had from the Hub or its cache"):
         repo, revision = hub_id
-        snapshot = huggingface_hub.snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=files)
-    return Path(snapshot)
+        folder = Path(huggingface_hub.snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=files))
+        if not folder.is_dir():
+            raise BotRossError(f"{source}: has no {' or '.join(files)} files")
+        _repair(folder, repo, kind)
+    return folder
+
+
+def _repair(snapshot: Path, repo: str, kind: str) -> None:
+    """Download again each file of the wrong size. The Hub's client trusts whatever lies in its cache."""
+    where: dict[str, Any] = {"repo_type": kind, "revision": snapshot.name}
+    with suppress(huggingface_hub.errors.CachedRepoTreeNotFoundError):  # cached by an older client, and offline
+        for file in huggingface_hub.get_cached_repo_tree(repo, **where):
+            if (snapshot / file.path).exists() and (snapshot / file.path).stat().st_size != file.size:
+                huggingface_hub.hf_hub_download(repo, file.path, force_download=True, **where)
 
 
 def _cause(error: BaseException) -> str:

@@ -11,8 +11,15 @@ from typing import Self
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.core.images import SUFFIXES, ImageSource, load_image
+from botross.core.images import SUFFIXES, ImageSource, decode_image, load_image, to_rgb
 from botross.data.catalogue import Episode, read_catalogue
+
+Progress = Callable[[str, int, int], object]
+"""Called with what is going on, the steps done and the steps in all."""
+
+
+class UnreadablePictureError(BotRossError):
+    """One picture of a collection cannot be decoded, which need not stop the work on the rest."""
 
 
 @dataclass(frozen=True)
@@ -21,9 +28,14 @@ class Picture:
     """Unique in its collection. In a folder, the path from there, with forward slashes."""
     source: ImageSource
 
-    def load(self, max_side: int | None = None) -> Image.Image:
-        """Upright sRGB. An unreadable file raises a BotRossError that names it, for the caller to skip and list."""
-        return load_image(self.source, max_side=max_side, name=self.name)
+    def load(self, max_side: int | None = None, *, min_side: int | None = None) -> Image.Image:
+        """Upright sRGB, shrunk to `max_side`; or, to save time, perhaps shrunk but with no side under `min_side`."""
+        try:
+            if min_side:
+                return to_rgb(decode_image(self.source, min_side=min_side, name=self.name))
+            return load_image(self.source, max_side=max_side, name=self.name)
+        except BotRossError as error:
+            raise UnreadablePictureError(str(error)) from error
 
     @property
     def key(self) -> str:
@@ -67,6 +79,11 @@ class Collection:
     def files(self) -> list[Path]:
         """The pictures that are files."""
         return [Path(each.source) for each in self.pictures if not isinstance(each.source, bytes | Image.Image)]
+
+    @property
+    def cacheable(self) -> bool:
+        """Whether what is worked out from these pictures may stay on disk. Uploads must leave nothing behind."""
+        return self.folder is not None
 
     def subset(self, indices: Iterable[int], label: str | None = None) -> Self:
         return replace(self, label=label or self.label, pictures=tuple(self.pictures[index] for index in indices))

@@ -12,7 +12,7 @@ import httpx
 from filelock import FileLock
 
 from botross.core.errors import BotRossError
-from botross.core.files import cache_folder, written_whole
+from botross.core.files import PARTIAL, cache_folder, written_whole
 
 HOST = "https://raw.githubusercontent.com"
 _PAINTINGS = "jwilber/Bob_Ross_Paintings/daf0fa40b0540a5112c1f3850d4f4d538e3b421d/data"
@@ -80,7 +80,7 @@ def fetch_data(source: str | Path | None = None, progress: Callable[[int, int], 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            for left_by_a_killed_run in list(folder.rglob(".partial-*")):
+            for left_by_a_killed_run in list(folder.rglob(f"{PARTIAL}*")):
                 left_by_a_killed_run.unlink()
             _fill(folder, None if source is None else Path(source), progress or (lambda done, total: None))
     except OSError as error:

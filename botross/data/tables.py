@@ -36,11 +36,12 @@ class Row:
 def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     """The rows under the first line that names all `required` columns, split by comma, semicolon or tab."""
     try:
-        lines = path.read_text("utf-8-sig").splitlines(keepends=True)
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            lines = list(file)
         for delimiter in ",;\t":
             records = _records(path, lines, delimiter)
             for place, cells in records:
-                header = [cell.lower().replace(" ", "_") for cell in cells]
+                header = ["_".join(cell.lower().split()) for cell in cells]
                 if set(required) <= set(header):
                     return _rows(place, header, records)
     except UnicodeDecodeError:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.core.images import ImageSource
+from botross.core.images import ImageSource, load_image
 from botross.data.catalogue import Episode
-from botross.data.collection import Collection, CollectionSource, open_collection
-from botross.themes.features import Progress, read_pictures
+from botross.data.collection import Collection, CollectionSource, Progress, open_collection
+from botross.themes.features import READ_SIDE, read_pictures
 from botross.themes.geometry import Floats, centroids, principal_components, sample_indices, squared_lengths
-from botross.themes.options import METHODS, SAMPLE, SWEEP, Features, Method, ThemeOptions
+from botross.themes.options import CLOSEST, METHODS, SAMPLE, SWEEP, Features, Method, ThemeOptions
 from botross.themes.recommend import Recommendation, recommend
 from botross.themes.search import StyleIndex, index_styles
 from botross.themes.sweep import Clustering, sweep
@@ -130,13 +130,19 @@ class Analysis:
             raise BotRossError("Two themes would have the same title")
         return renamed
 
-    def search(self, picture: ImageSource, count: int = 8, index: StyleIndex | None = None) -> tuple[Theme, list[int]]:
+    def search(
+        self, picture: ImageSource, count: int = CLOSEST, index: StyleIndex | None = None
+    ) -> tuple[Theme, list[int]]:
         """The theme of `picture` and the positions of the pictures closest to it in style.
 
         Its theme is the one that the closest five vote for, each by its closeness. `index` saves describing the
         collection again.
         """
-        closest, apart = (index or index_styles(self.collection)).closest(picture)
+        query = load_image(picture, max_side=READ_SIDE)  # a bad one is refused before the slow part
+        index = index or index_styles(self.collection)
+        if index.skipped:  # its positions would no longer be ours
+            raise BotRossError(f"{self.collection.label}: has changed since it was analysed. {index.skipped[0]}")
+        closest, apart = index.closest(query)
         votes = np.bincount(self.clustering.labels[closest[:5]], 1 / (apart[:5] + 1e-9))
         return self.themes[votes.argmax()], closest[:count].tolist()
 
@@ -169,11 +175,13 @@ def find_themes(
     collection = open_collection(collection)
     known, skipped = collection.read_episodes(), []
     if features == "tags":
-        tagged = [index for index, each in enumerate(collection.pictures) if each.name in known]
-        if not any(known[collection.pictures[index].name].tags for index in tagged):
+        has_tags = [each.name in known and bool(known[each.name].tags) for each in collection.pictures]
+        if not any(has_tags):
             raise BotRossError(f"{collection.label}: has no tags; choose the features pixels, style or content")
-        skipped = [f"{each.name}: has no tags" for each in collection.pictures if each.name not in known]
-        collection = collection.subset(tagged)
+        skipped = [
+            f"{each.name}: has no tags" for each, has in zip(collection.pictures, has_tags, strict=True) if not has
+        ]
+        collection = collection.subset(index for index, has in enumerate(has_tags) if has)
 
     mapped = set(sample_indices(len(collection), MAP_PICTURES, seed).tolist())
     readings, unreadable = read_pictures(collection, features, progress, mapped)

@@ -53,7 +53,7 @@ def explorer_page(analysis: Analysis) -> dict[str, Any]:
         methods=METHODS,
         ks=ks,
         plots=make_plots(analysis.clusterings),
-        tags=tag_table([episode for episode in analysis.episodes if episode]),
+        tags=tag_table([episode for episode in analysis.episodes if episode and episode.tags]),
         max_title=MAX_TITLE,
     )
     nearest = neighbours(analysis.points[mapped], NEIGHBOURS).tolist()

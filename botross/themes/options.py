@@ -12,6 +12,8 @@ METHODS: dict[Method, str] = {"kmeans": "k-means", "hierarchical": "complete lin
 FEATURES: tuple[Features, ...] = get_args(Features)
 SWEEP = range(4, 26)
 MAX_K = 100
+CLOSEST = 8
+"""How many pictures a search lists."""
 MAX_PICTURES = 20_000
 SAMPLE = 2_000
 """Past this many pictures, what needs every pair of them is worked out on a sample of this size."""

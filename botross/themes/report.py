@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from botross.core.files import refuse_overwriting, written_whole
+from botross.core.files import refuse_overwriting, written_together
 from botross.core.images import save_image
 from botross.data.collection import Collection
 from botross.data.spreadsheet import write_table
@@ -13,8 +13,13 @@ from botross.themes.explore import Analysis
 from botross.themes.explorer import PAGE, explorer_page, templates
 from botross.themes.statistics import STATISTICS
 
-AVERAGES = "averages"
+ASSIGNMENTS, TABLE, REPORT, AVERAGES = "assignments.csv", "statistics.csv", "report.html", "averages"
 AVERAGE_SIZE = (480, 360)
+
+
+def check_output(folder: Path) -> None:
+    """Raise if an analysis cannot be saved there. Call it before slow work."""
+    refuse_overwriting([folder / ASSIGNMENTS, folder / TABLE, folder / REPORT, _average_path(folder, 1)], [])
 
 
 def without_averages(collection: Collection, folder: Path) -> Collection:
@@ -26,9 +31,9 @@ def without_averages(collection: Collection, folder: Path) -> Collection:
 
 
 def save_analysis(analysis: Analysis, folder: Path) -> None:
-    """Write each file whole, replacing those of an earlier run."""
+    """Write all of the files or none, replacing those of an earlier run."""
     pictures = analysis.collection.pictures
-    averages = {folder / AVERAGES / f"theme-{theme.number:03}.png": theme.average for theme in analysis.themes}
+    averages = {_average_path(folder, theme.number): theme.average for theme in analysis.themes}
     stale = [path for path in _averages_in(folder) if path not in averages]
     refuse_overwriting([*averages, *stale], analysis.collection.files)
     page = templates.get_template("report.html").render(
@@ -37,26 +42,23 @@ def save_analysis(analysis: Analysis, folder: Path) -> None:
         script=(PAGE / "explorer.js").read_text("utf-8"),
         style=(PAGE / "explorer.css").read_text("utf-8"),
     )
-
-    write_table(
-        folder / "assignments.csv",
-        ("file", "cluster", "title"),
-        ((pictures[index].name, theme.number, theme.title) for theme in analysis.themes for index in theme.members),
+    members = ((pictures[at].name, theme.number, theme.title) for theme in analysis.themes for at in theme.members)
+    measures = (
+        (each.method, each.k, *(value if math.isfinite(value) else None for value in each.statistics.values()))
+        for each in sorted(analysis.clusterings, key=lambda each: each.method)
     )
-    write_table(
-        folder / "statistics.csv",
-        ("method", "k", *STATISTICS),
-        (
-            (each.method, each.k, *(value if math.isfinite(value) else None for value in each.statistics.values()))
-            for each in sorted(analysis.clusterings, key=lambda each: each.method)
-        ),
-    )
-    for path, average in averages.items():
-        save_image(average.resize(AVERAGE_SIZE, Image.Resampling.BICUBIC), path)
+    with written_together() as staged:
+        write_table(staged(folder / ASSIGNMENTS), ("file", "cluster", "title"), members)
+        write_table(staged(folder / TABLE), ("method", "k", *STATISTICS), measures)
+        for path, average in averages.items():
+            save_image(average.resize(AVERAGE_SIZE, Image.Resampling.BICUBIC), staged(path))
+        staged(folder / REPORT).write_text(page, "utf-8")
     for path in stale:
         path.unlink()
-    with written_whole(folder / "report.html") as scratch:
-        scratch.write_text(page, "utf-8")
+
+
+def _average_path(folder: Path, number: int) -> Path:
+    return folder / AVERAGES / f"theme-{number:03}.png"
 
 
 def _averages_in(folder: Path) -> list[Path]:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import Collection, CollectionSource, open_collection
-from botross.themes.features import READ_SIDE, Progress, describe, read_pictures
+from botross.data.collection import Collection, CollectionSource, Progress, open_collection
+from botross.themes.features import READ_SIDE, describe, read_vectors
 from botross.themes.geometry import Floats, Indices
 
 
@@ -28,6 +28,6 @@ class StyleIndex:
 
 def index_styles(collection: CollectionSource, progress: Progress | None = None) -> StyleIndex:
     collection = open_collection(collection)
-    readings, skipped = read_pictures(collection, "style", progress)
-    readable = replace(collection, pictures=tuple(each.picture for each in readings))
-    return StyleIndex(readable, np.stack([each.vector for each in readings]), tuple(skipped))
+    described, skipped = read_vectors(collection, "style", progress)
+    pictures, vectors = zip(*described, strict=True)
+    return StyleIndex(replace(collection, pictures=pictures), np.stack(vectors), tuple(skipped))

@@ -4,14 +4,13 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 from scipy.special import expit
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
-from botross.data.spreadsheet import as_text, write_table
+from botross.data.spreadsheet import name_finder, write_table
 from botross.data.tables import read_table
 from botross.themes.geometry import Floats, Indices, distances, principal_components, squared_lengths
 from botross.themes.search import StyleIndex
@@ -132,14 +131,12 @@ def save_ratings(path: Path, collection: Collection, choices: Sequence[Choice]) 
 
 def read_ratings(path: Path, collection: Collection) -> list[Choice]:
     """The choices in a table whose columns `winner` and `loser` name pictures of `collection`."""
-    names = [normalize("NFC", picture.name) for picture in collection.pictures]  # macOS spells accents its own way
-    positions = {spell(name).strip(): index for spell in (as_text, str) for index, name in enumerate(names)}
-    choices = []
+    find, choices = name_finder([picture.name for picture in collection.pictures]), []
     for row in read_table(path, COLUMNS):
-        winner, loser = found = [positions.get(normalize("NFC", row.cells[column]), -1) for column in COLUMNS]
-        for column, position in zip(COLUMNS, found, strict=True):
-            if position < 0:
-                raise row.error(column, f"the name of a readable picture in {collection.label}")
+        winner, loser = (find(row.cells[column]) for column in COLUMNS)
+        if winner is None or loser is None:
+            column = "winner" if winner is None else "loser"
+            raise row.error(column, f"the name of a readable picture in {collection.label}")
         if winner == loser:
             raise row.error("loser", "another picture than the winner")
         choices.append((winner, loser))

@@ -32,9 +32,9 @@ def test_one_sketch_gives_what_the_library_gives(folder):
 
 
 def test_several_sketches_keep_their_names_and_the_seed_decides(folder):
-    assert paint("a.png b.v2.png -o out --scale 1") == paint("a.png -o other.png --scale 1 --seed 1") == 0
+    assert paint("a.png b.v2.png -o out --scale 1") == paint("a.png -o other --scale 1 --seed 1") == 0
     assert sorted(path.name for path in (folder / "out").iterdir()) == ["a.png", "b.v2.png"]
-    assert load_image("out/a.png") == load_image("out/b.v2.png") != load_image("other.png")
+    assert load_image("out/a.png") == load_image("out/b.v2.png") != load_image("other/a.png")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +46,7 @@ def test_several_sketches_keep_their_names_and_the_seed_decides(folder):
         ("a.png b.v2.png -o .", "is also an input"),
         ("a.png -o rust.jpg --mood-from rust.jpg", "is also an input"),
         ("a.png b.v2.png -o out.png", "must be a folder"),
+        ("a.png b.v2.png -o a.bmp", "a.bmp is not a folder"),
         ("a.png -o out.txt", "must end in"),
         ("a.png -o out.png --mood gloomy", "gloomy"),
         ("a.png -o out.png --mood night --mood-from rust.jpg", "not both"),

@@ -37,15 +37,15 @@ def test_options_extras_and_skipped_files(folder, tmp_path, capsys):
 
 
 def test_one_theme(folder, tmp_path):
-    (folder / "scene1.png").rename(folder / "-one.png")
+    (folder / "scene1.png").rename(folder / "-one\u0301.png")  # as macOS spells it
     table = tmp_path / "assignments.csv"
     table.write_text(
-        "\ufefffile;cluster;title\r\n'-one.png;2;Dusk\r\nscene2.png;1;Dawn\r\ngone.png;3;Noon\r\n", encoding="utf-8"
+        "\ufefffile;cluster;title\r\n-oné.png;2;Dusk\r\nscene2.png;1;Dawn\r\ngone.png;3;Noon\r\n", encoding="utf-8"
     )
     common = [folder, "-o", tmp_path / "c.png", "--size=40x30", "--sources", tmp_path / "c.csv", "--assignments", table]
     for theme in ("2", "dusk"):
         assert run(*common, "--theme", theme) == 0
-        assert (tmp_path / "c.csv").read_text().split()[1:] == ["'-one.png,1.0"]
+        assert (tmp_path / "c.csv").read_text("utf-8").split()[1:] == ["'-one\u0301.png,1.0"]
     assert "only: 1 Dawn; 2 Dusk; 3 Noon" in run(*common, "--theme", "night")
     assert "no file of the theme" in run(*common, "--theme", "noon")
 
@@ -55,6 +55,7 @@ def test_one_theme(folder, tmp_path):
     [
         ("scenes -o scenes/scene0.png", "is also an input"),
         ("scenes -o c.webp --animation c.webp", "both be written here"),
+        ("scenes -o c.png --sources scenes", "It is a folder"),
         ("scenes -o c.txt", "must end in"),
         ("scenes -o c.png --animation c.mp4", "must end in .gif or .webp"),
         ("scenes -o c.png --size big", "WIDTHxHEIGHT"),

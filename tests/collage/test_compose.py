@@ -10,6 +10,7 @@ from scipy import ndimage
 from botross import BotRossError, make_collage
 from botross.collage import sheets
 from botross.collage.compose import SHEETS
+from botross.collage.exploded import show_cut
 from botross.collage.pasting import PAPER
 from botross.collage.sheets import fit
 
@@ -141,6 +142,14 @@ def test_the_cache_is_used_rebuilt_when_cut_short_or_stale_and_bounded(folder, t
     monkeypatch.setattr(sheets, "CACHED_SHEETS", 4)
     make_collage(folder, size=SMALL)
     assert (len(cuts), len(list((tmp_path / "cache/collage").iterdir()))) == (8 + 3 + 1, 4)
+
+
+def test_uploads_leave_nothing_in_the_cache(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("BOTROSS_CACHE", str(tmp_path / "cache"))
+    uploaded = make_collage(sorted(folder.iterdir()), size=SMALL)
+    show_cut(uploaded.pieces[0].sheet.picture, SMALL)
+    assert not (tmp_path / "cache").exists()
+    assert uploaded.image == make_collage(folder, size=SMALL).image
 
 
 def test_a_cache_that_cannot_be_written_changes_nothing(folder, monkeypatch):

@@ -1,7 +1,10 @@
+import errno
+import os
+
 import pytest
 
 from botross.core.errors import BotRossError
-from botross.core.files import cache_folder, refuse_overwriting, written_whole
+from botross.core.files import cache_folder, refuse_overwriting, written_together, written_whole
 
 
 def test_the_cache_follows_the_environment(monkeypatch, tmp_path):
@@ -46,3 +49,33 @@ def test_an_input_is_recognised_under_another_name(tmp_path, link):
 def test_outputs_that_differ_only_in_case_are_refused(tmp_path):
     with pytest.raises(BotRossError, match="both be written"):
         refuse_overwriting([tmp_path / "a.png", tmp_path / "A.png"], [])
+
+
+def test_a_link_is_written_through_and_a_pipe_is_left_alone(tmp_path):
+    (tmp_path / "link").symlink_to("real")
+    with written_whole(tmp_path / "link") as scratch:
+        scratch.write_text("new")
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "real").read_text() == "new"
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(BotRossError, match="not a regular file"), written_whole(tmp_path / "pipe") as scratch:
+        scratch.touch()
+    assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [(".", "It is a folder"), ("file/new/a.png", "file is not a folder"), ("a" * 300, "too long")]
+)
+def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path, output, cause):
+    (tmp_path / "file").touch()
+    with pytest.raises(BotRossError, match=cause):
+        refuse_overwriting([tmp_path / output], [])
+
+
+def test_files_written_together_all_stay_as_they_were_if_one_fails(tmp_path):
+    (tmp_path / "a.txt").write_text("old")
+    with pytest.raises(BotRossError, match=r"/b\.txt: cannot be written \(No space"), written_together() as staged:
+        staged(tmp_path / "a.txt").write_text("new")
+        with written_whole(staged(tmp_path / "b.txt")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.txt": "old"}

@@ -67,6 +67,12 @@ def test_a_table_that_cannot_be_trusted_is_refused_with_the_cause(tmp_path, opti
         read_catalogue(save(tmp_path, **options))
 
 
+def test_only_a_line_break_ends_a_row(tmp_path):
+    title = "Peak\u2028at\x0bdawn\x85!"
+    save(tmp_path, [*PAINTINGS[:2], ["2", "9", title, "10", "1", "", "[]"]])
+    assert read_catalogue(tmp_path)["painting9.png"].title == title
+
+
 def test_both_tables_are_optional(tmp_path):
     assert read_catalogue(tmp_path) == {}
     (save(tmp_path) / TAGS_TABLE).unlink()

@@ -1,8 +1,11 @@
+import shutil
+
 import datasets
 import numpy as np
 import pytest
 from huggingface_hub import DatasetCard
 
+from botross import BotRossError, make_collage
 from botross.core.brushes import draw_labels
 from botross.core.images import decode_image
 from botross.hub import dataset
@@ -46,3 +49,21 @@ def test_the_card_gives_the_origins_of_what_is_in_it(monkeypatch, pairs, source,
     card = DatasetCard(dataset.dataset_files("tester/pairs")["README.md"].decode())
     assert told in card.text
     assert f"| train | {source} | 4 |" in card.text
+
+
+def test_a_pushed_data_set_is_a_collection_also_with_the_hub_down(hub, botross, pairs, tmp_path):
+    shutil.move(pairs / "paintings/painting13.png", pairs / "paintings/painting18.png")  # out of the test split,
+    shutil.move(pairs / "labels/painting13.png", pairs / "labels/painting18.png")  # so that the order is the folder's
+    botross("push", "dataset", "tester/pairs", "--data", pairs)
+    botross("cluster", "hf:tester/pairs", "-o", tmp_path / "themes", "--k", "1")
+    hub.faults = {"": 503}
+    theme = ["--assignments", tmp_path / "themes/assignments.csv", "--theme", "1"]
+    botross("collage", "hf:tester/pairs", "-o", tmp_path / "c.png", "--size", "64x48", *theme)
+    expected = make_collage(pairs / "paintings", size=(64, 48))
+    assert np.array_equal(decode_image(tmp_path / "c.png"), expected.image)
+
+
+def test_a_data_set_without_parquet_files_says_so(hub):
+    open_repo("tester/loose", "dataset").upload({"a.png": b"picture"})
+    with pytest.raises(BotRossError, match=r"^tester/loose: has no \*\.parquet files"):
+        make_collage("hf:tester/loose")

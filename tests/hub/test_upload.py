@@ -105,3 +105,8 @@ def test_a_model_that_cannot_be_had_is_an_error_with_the_cause(hub, remote, mode
 def test_a_folder_is_used_as_it_is(hub, tmp_path):
     assert model_folder(str(tmp_path)) == tmp_path
     assert hub.requests == []
+
+
+def test_a_cached_file_that_is_cut_short_is_downloaded_again(remote):
+    (model_folder("tester/painter") / "generator/a.safetensors").write_bytes(b"old")
+    assert contents(model_folder("tester/painter")) == OLD

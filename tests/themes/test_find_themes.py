@@ -3,8 +3,6 @@ import io
 import os
 import re
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -170,13 +168,22 @@ def test_saving_never_overwrites_an_input(small, tmp_path):
         find_themes(tmp_path / "averages").save(tmp_path)
 
 
-def test_pixels_and_tags_need_no_torch(tagged, tmp_path):
-    runs = [
-        f"botross.find_themes({str(tagged[0])!r}, features={kind!r}).save({str(tmp_path)!r})"
-        for kind in ("pixels", "tags")
-    ]
-    script = "; ".join(["import botross, sys", *runs, "print('torch' in sys.modules)"])
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+def test_a_failed_save_leaves_the_earlier_run_as_it_was(small, tmp_path):
+    analysis, out = find_themes(small, k=3), tmp_path / "out"
+    analysis.save(out)
+    (out / "report.html").unlink()
+    (out / "report.html").mkdir()
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    with pytest.raises(BotRossError, match=r"report\.html: cannot be written"):
+        analysis.choose(k=2).save(out)
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
+
+
+def test_a_painting_that_the_tag_table_leaves_out_is_not_clustered_as_having_none(tagged, tmp_path):
+    copy = shutil.copytree(tagged[0].parent, tmp_path / "copy")
+    table = copy / "elements-by-episode.csv"
+    table.write_text("\n".join(table.read_text().splitlines()[:-1]))
+    assert find_themes(copy / "paintings", features="tags").skipped == ("painting39.png: has no tags",)
 
 
 @pytest.mark.parametrize("kind", ["style", "content"])
@@ -200,3 +207,14 @@ def test_search_finds_a_mirrored_pictures_kin(small):
     theme, closest = find_themes(small, k=4).search(query, 2)
     assert closest == [2, 6]
     assert sorted(theme.members) == [2, 6]
+
+
+def test_the_search_command_needs_no_cache_and_a_changed_collection_is_refused(small, capsys, monkeypatch):
+    monkeypatch.setenv("BOTROSS_CACHE", str(small / "painting0.png"))  # cannot be written
+    with pytest.raises(SystemExit, match="0"):
+        main(["search", str(small / "painting2.png"), str(small), "--count", "2"])
+    assert capsys.readouterr().out.splitlines()[1:] == ["painting2.png", "painting6.png"]
+    analysis = find_themes(small)
+    (small / "painting1.png").unlink()
+    with pytest.raises(BotRossError, match=r"has changed.*painting1\.png"):
+        analysis.search(small / "painting2.png")

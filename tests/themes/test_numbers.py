@@ -18,6 +18,7 @@ from botross.themes.mixture import fit_mixture
 from botross.themes.recommend import CRITERIA, recommend
 from botross.themes.statistics import centre_statistics, pair_statistics
 from botross.themes.sweep import Clustering, sweep
+from botross.themes.tags import adjusted_rand, roc_auc
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 # Few values, so that copies and ties are common.
@@ -113,3 +114,10 @@ def test_neighbours_on_the_map_are_alike():
     cells, columns = grid_layout(points)
     groups = (cells.argsort() % 6).reshape(-1, columns)
     assert np.mean(groups[:, 1:] == groups[:, :-1]) > 0.7  # at random, 1 in 6
+
+
+@given(*[arrays(np.intp, 12, elements=st.integers(0, 3))] * 2)
+def test_the_tag_scores_are_scikit_learns(first, second):
+    assert adjusted_rand(first, second) == pytest.approx(metrics.adjusted_rand_score(first, second))
+    has = np.r_[True, False, first[2:] > 1]
+    assert roc_auc(has, second) == pytest.approx(metrics.roc_auc_score(has, second))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from botross import BotRossError
+from botross import BotRossError, rank_by_taste
 from botross.cli.main import main
 from botross.data.collection import Collection, Picture
 from botross.themes.taste import held_out_hits, learn_scores, next_pair, pool_tastes, read_ratings, save_ratings
@@ -79,3 +79,7 @@ def test_the_command_pools_two_opposed_simulated_raters(small, tmp_path, capsys)
         "painting0.png",
         "painting4.png",
     }
+    ranking = rank_by_taste(tmp_path / "lark.csv", small)
+    assert set(ranking.favourites[-2:]) == {"painting0.png", "painting4.png"}
+    with pytest.raises(BotRossError, match="is also an input"):
+        ranking.save(tmp_path / "lark.csv")
