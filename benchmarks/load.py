@@ -8,9 +8,11 @@ picture that shows it, so a "busy" answer only lengthens the wait. It fails on a
 
 import asyncio
 import base64
+import contextlib
 import csv
 import io
 import math
+import os
 import random
 import sys
 import time
@@ -231,12 +233,16 @@ def repeat(submit: Callable[..., Any], client: Client, folder: Path, until: floa
 
 
 async def watch(server: psutil.Process, temporary: Path, seconds: float) -> None:
-    print("seconds  memory MB  temporary files and folders  their MB")
+    print("seconds  app's cores  memory MB  temporary files and folders  their MB")
     for sample in range(SAMPLES + 1):
         await asyncio.sleep(seconds / SAMPLES if sample else 0)
-        sizes = [path.stat().st_size if path.is_file() else 0 for path in temporary.rglob("*")]
-        memory = server.memory_info().rss / 2**20
-        print(f"{sample * seconds / SAMPLES:7.0f}  {memory:9.0f}  {len(sizes):27}  {sum(sizes) / 2**20:8.1f}")
+        sizes = []
+        for path in (Path(parent, name) for parent, folders, files in os.walk(temporary) for name in folders + files):
+            with contextlib.suppress(FileNotFoundError):  # the app has just deleted it
+                sizes.append(path.stat().st_size if path.is_file() else 0)
+        cores, memory = server.cpu_percent() / 100, server.memory_info().rss / 2**20
+        moment = sample * seconds / SAMPLES
+        print(f"{moment:7.0f}  {cores:11.2f}  {memory:9.0f}  {len(sizes):27}  {sum(sizes) / 2**20:8.1f}")
 
 
 async def visit(address: str, count: int, seconds: float, folder: Path, temporary: Path) -> Tally:

@@ -65,13 +65,21 @@ def decode_image(source: ImageSource, *, min_side: int | None = None, name: str 
         raise BotRossError(f"{name}: {cause}") from error
 
 
+def alpha_of(image: Image.Image) -> Image.Image | None:
+    """The opacity of a decoded picture in any mode, or None if it stores none."""
+    if not image.has_transparency_data:
+        return None
+    if image.mode.startswith("I"):  # `convert` would clip the levels before it looks for the transparent one
+        return Image.fromarray(np.asarray(image) != image.info["transparency"]).convert("L")
+    return _as(image, "RGBA").getchannel("A")
+
+
 def to_rgb(image: Image.Image) -> Image.Image:
     """8-bit sRGB with transparency laid over white, and no metadata."""
-    profile = image.info.get("icc_profile")
+    profile, alpha = image.info.get("icc_profile"), alpha_of(image)
     if image.mode.startswith("I"):
-        image = _to_eight_bits(image)
-    alpha = _as(image, "RGBA").getchannel("A") if image.has_transparency_data else None
-    if image.mode not in ("L", "RGB", "CMYK"):
+        picture = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    elif image.mode not in ("L", "RGB", "CMYK"):
         picture = _as(image, "RGBA").convert("L" if image.mode == "LA" else "RGB")
     else:
         picture = image.copy()
@@ -114,14 +122,6 @@ def data_url(picture: Image.Image, kind: str = "jpeg", quality: int = 90) -> str
 def _as(image: Image.Image, mode: str) -> Image.Image:
     """`convert`, without its needless copy: the largest picture takes half a gigabyte."""
     return image if image.mode == mode else image.convert(mode)
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    values = np.asarray(image).clip(0, 65535)
-    grey = Image.fromarray((values >> 8).astype(np.uint8))
-    if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(values != image.info["transparency"]).convert("L"))
-    return grey
 
 
 def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:

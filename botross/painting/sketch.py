@@ -9,7 +9,7 @@ from PIL import Image
 
 from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
-from botross.core.images import ImageSource, decode_image, name_of, to_rgb
+from botross.core.images import ImageSource, alpha_of, decode_image, name_of, to_rgb
 from botross.painting.blanks import BLANK, fill_blanks, spread
 
 MAX_SIDE = 1024
@@ -39,8 +39,8 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
     image = _shrink(decode_image(source, min_side=MAX_SIDE, name=name))
     ids = _stored_ids(image, brushes)
     labels = _from_colours(_colours(image), brushes, name) if ids is None else _from_ids(ids, brushes, name)
-    if image.has_transparency_data:
-        labels[np.asarray(image.convert("RGBA"))[..., 3] < 128] = BLANK
+    if alpha := alpha_of(image):
+        labels[np.asarray(alpha) < 128] = BLANK
     return fill_blanks(labels, brushes)
 
 
@@ -83,10 +83,11 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
         return ids
     # Resizing and JPEG leave strange values along edges only; a strange value that covers an area is a wrong id.
     flat = _range(ids, 5) == 0
-    if flat.mean() < 0.3 and len(np.unique(ids)) > 64:
+    drawn = ids != BLANK
+    if flat[drawn].mean() < 0.3 and len(np.unique(ids)) > 64:
         raise NotASketchError(name)
     areas = np.bincount(ids[flat & ~known], minlength=1)
-    wrong = np.flatnonzero(areas > 0.002 * ids.size) if (flat & known).any() else np.unique(ids[~known])
+    wrong = np.flatnonzero(areas > 0.002 * ids.size) if (flat & known & drawn).any() else np.unique(ids[~known])
     if len(wrong) > 12:
         raise NotASketchError(name)
     if len(wrong):

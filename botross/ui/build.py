@@ -15,6 +15,7 @@ from starlette.middleware import Middleware
 
 from botross.ui.guarded import GuardedBlocks
 from botross.ui.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
+from botross.ui.picture_input import PAGE_SCRIPT
 from botross.ui.studio import QUIET, Studio
 from botross.ui.theme import ASSETS, asset, make_theme
 from botross.ui.uploads import delete_old_files, file_seconds, upload_folder
@@ -65,7 +66,7 @@ def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, 
         server_port=port,
         prevent_thread_lock=not block,
         theme=make_theme(),
-        head=f"<style>{asset('app.css')}</style>",  # css= would rewrite the selectors in media queries
+        head=f"<style>{asset('app.css')}</style>{PAGE_SCRIPT}",  # css= would rewrite the selectors in media queries
         favicon_path=ASSETS / "logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,

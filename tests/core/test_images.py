@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from botross.core.errors import BotRossError
-from botross.core.images import decode_image, load_image, save_image
+from botross.core.images import alpha_of, decode_image, load_image, save_image
 
 RED, GREEN, BLUE, WHITE = (200, 30, 30), (30, 200, 30), (30, 30, 200), (255, 255, 255)
 QUARTERS = Image.fromarray(np.array([[RED, GREEN], [BLUE, WHITE]], np.uint8)).resize((64, 32), Image.Resampling.NEAREST)
@@ -85,6 +85,11 @@ def test_sixteen_bits_are_scaled_not_clipped(kind):
 )
 def test_transparency_shows_white(mode, options):
     assert load_image(encoded(Image.new(mode, (2, 2)), **options)).getpixel((0, 0)) == WHITE
+
+
+def test_only_the_transparent_one_of_sixteen_bit_levels_is_transparent():
+    levels = Image.fromarray(np.array([[0x4000, 0xFFFF, 0x8000]], np.uint16))
+    assert np.array(alpha_of(decode_image(encoded(levels, transparency=0x8000)))).tolist() == [[255, 255, 0]]
 
 
 def test_a_colour_profile_is_applied_and_a_broken_one_ignored():

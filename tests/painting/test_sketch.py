@@ -117,3 +117,12 @@ def test_a_photograph_is_called_one(mode):
 def test_unknown_ids_are_listed():
     with pytest.raises(BotRossError, match=r"unknown ids \(0, 99\); use 3 sky"):
         read(Image.fromarray(scene(SKY, 99, 0)))
+
+
+def test_a_grey_picture_on_a_blank_ground_is_not_taken_for_an_empty_sketch():
+    cut_out, pencil = np.full((2, 200, 200), BLANK, np.uint8)
+    cut_out[60:140, 60:140] = np.random.default_rng(0).integers(0, 255, (80, 80))
+    pencil[100:102] = 0
+    for pixels, cause in [(cut_out, "looks like a photograph"), (pencil, r"unknown ids \(0\)")]:
+        with pytest.raises(BotRossError, match=cause):
+            read(Image.fromarray(pixels))

@@ -62,6 +62,11 @@ def test_a_generators_error_reaches_the_visitor_as_text():
         list(steps())
 
 
-def test_an_iphone_photo_is_shown(page):
-    page.locator("#photo input[type=file]").set_input_files(Path(__file__).parents[1] / "core" / "quarters.heic")
+@pytest.mark.parametrize(("name", "kind"), [("IMG.HEIC", "application/octet-stream"), ("IMG.jpg", "image/jpeg")])
+def test_an_iphone_photo_is_shown_whatever_the_system_calls_it(page, name, kind):
+    with page.expect_file_chooser() as chooser:
+        page.locator("#photo").get_by_text("Click to Upload").click()
+    assert ".heic" in chooser.value.element.get_attribute("accept")
+    contents = (Path(__file__).parents[1] / "core" / "quarters.heic").read_bytes()
+    chooser.value.set_files({"name": name, "mimeType": kind, "buffer": contents})
     expect(page.locator("#photo img")).to_have_js_property("naturalWidth", 64)
