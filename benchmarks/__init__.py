@@ -1,1 +1,1 @@
-"""Each feature timed beside its baseline. Run one with `python -m benchmarks.NAME`."""
+"""`python -m benchmarks` times every feature beside its baseline; `python -m benchmarks.NAME` studies one in depth."""

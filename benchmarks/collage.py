@@ -4,7 +4,6 @@ python -m benchmarks.collage [speed] [growth] [figures], after `botross data fet
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,7 +24,7 @@ from threadpoolctl import threadpool_limits
 
 from botross.collage.compose import make_collage
 from botross.collage.cutting import LEAST_SHARE, colour_clusters, cut_picture
-from botross.collage.options import DEFAULTS, Cut
+from botross.collage.options import DEFAULTS, Cut, Size
 from botross.collage.regions import Array, all_regions, cluster
 from botross.collage.sheets import fit, grid_for, load_sheet
 from botross.core.brushes import BRUSH_IDS
@@ -44,10 +43,10 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 
 def timed(job: Callable[[], object]) -> Array:
-    """CPU seconds, children's included, and wall seconds."""
+    """CPU seconds and wall seconds."""
 
     def now() -> Array:
-        return np.array([time.process_time() + sum(os.times()[2:4]), time.perf_counter()])
+        return np.array([time.process_time(), time.perf_counter()])
 
     start = now()
     job()
@@ -65,14 +64,20 @@ def cold(job: Callable[[], object]) -> Array:
         return timed(job)
 
 
-def essay_collage(restarts: int, record: list[tuple[Array, int, float]]) -> Array:
+def essay_collage(
+    restarts: int,
+    record: list[tuple[Array, int, float]],
+    folder: Path = PAINTINGS,
+    size: Size = SIZE,
+    rounds: int = ROUNDS,
+) -> Array:
     """The essay's loop, with SciPy's components in place of its slower ones. Records each fit's pixels, k, inertia."""
-    random, pictures = np.random.default_rng(0), open_collection(PAINTINGS).pictures
-    canvas = np.zeros((*SIZE, 3), np.uint8)
-    for _ in range(ROUNDS):
-        pixels, k = fit(pictures[random.integers(len(pictures))], SIZE), int(random.integers(5, 10))
+    random, pictures = np.random.default_rng(0), open_collection(folder).pictures
+    canvas = np.zeros((*size[::-1], 3), np.uint8)
+    for _ in range(rounds):
+        pixels, k = fit(pictures[random.integers(len(pictures))], size), int(random.integers(5, 10))
         model = KMeans(k, n_init=restarts, random_state=0).fit(pixels.reshape(-1, 3))
-        components = ndimage.label(model.labels_.reshape(SIZE) == random.integers(k))[0]
+        components = ndimage.label(model.labels_.reshape(size[::-1]) == random.integers(k))[0]
         piece = components == np.bincount(components.ravel())[1:].argmax() + 1
         canvas[piece] = pixels[piece]
         record.append((pixels, k, model.inertia_))
@@ -82,13 +87,6 @@ def essay_collage(restarts: int, record: list[tuple[Array, int, float]]) -> Arra
 def inertia(pixels: Array, k: int) -> float:
     clusters = cluster(pixels, k)
     return sum(pixels[clusters == each].var(0).sum() * (clusters == each).sum() for each in np.unique(clusters))
-
-
-def run_command(seed: int, options: dict[str, Any]) -> None:
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    out = f"{os.environ['BOTROSS_CACHE']}/collage.png"
-    command = ["botross", "collage", str(PAINTINGS), "-o", out, "--size=300x300", f"--seed={seed}", *flags]
-    subprocess.run([sys.executable, "-m", *command], check=True, capture_output=True)
 
 
 def speed() -> None:
@@ -102,7 +100,6 @@ def speed() -> None:
             for picture in open_collection(PAINTINGS).pictures:
                 load_sheet(picture, SIZE, options.get("cut", DEFAULTS.cut), DEFAULTS.piece_size)
             rows[f"{name}, warm cache"] = np.median([timed(job) for job in jobs], 0)
-        rows[f"{name}, whole command"] = np.median([cold(partial(run_command, seed, options)) for seed in SEEDS], 0)
     ten, one = rows["essay, ten restarts"], rows["essay, one restart"]
     print(f"{'300 x 300':34}{'CPU s':>9}{'wall s':>9}{'CPU gain':>10}{'wall gain':>10}{'over one restart':>18}")
     for name, took in rows.items():
@@ -175,7 +172,6 @@ def figures() -> None:
 
 def main(parts: list[str] | None = None) -> None:
     sections = {"speed": speed, "growth": growth, "figures": figures}
-    os.environ.update(OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")  # for the command
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         for name in parts or sections:

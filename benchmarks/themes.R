@@ -1,7 +1,7 @@
 # The essay's sweep in R, for benchmarks/themes.py: prints its core-seconds, and how many EVI fits mclust returned.
 suppressMessages({library(fpc); library(mclust)})
 pixels <- as.matrix(read.table(commandArgs(TRUE)[1]))
-ks <- 4:25
+ks <- 4:min(25, nrow(pixels) - 1)
 set.seed(0)
 seconds <- sum(system.time({
   points <- prcomp(pixels)$x[, seq_len(min(nrow(pixels) - 1, ncol(pixels)))]

@@ -1,6 +1,6 @@
 """Explore on the fetched paintings: its speed beside R and scikit-learn, in Chromium, and on 10,000 pictures.
 
-python -m benchmarks.themes [sweep] [browser] [large] [tags] [taste]
+python -m benchmarks.themes [sweep] [index] [browser] [large] [tags] [taste]
 """
 
 import os
@@ -12,16 +12,17 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from playwright.sync_api import sync_playwright
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
+from benchmarks.collage import empty_cache, timed
 from benchmarks.stroke import running_app
+from benchmarks.suite.inputs import write_crops
 from botross import find_themes
 from botross.data.collection import open_collection
 from botross.data.fetch import data_folder
-from botross.themes.features import read_pictures
+from botross.themes.features import Vector, describe, read_pictures
 from botross.themes.geometry import principal_components
 from botross.themes.options import SWEEP
 from botross.themes.search import index_styles
@@ -40,8 +41,21 @@ SLIDE = """async (position) => {
 }"""
 
 
+def read_pixels(folder: Path) -> Vector:
+    return np.stack([each.vector for each in read_pictures(open_collection(folder), "pixels")[0]])
+
+
+def sweep_in_r(pixels: Vector) -> tuple[float, float]:
+    """Its core-seconds, and how many mixtures it fitted."""
+    with tempfile.NamedTemporaryFile() as table:
+        np.savetxt(table.name, pixels, "%d")
+        command = ["Rscript", str(Path(__file__).with_suffix(".R")), table.name]
+        seconds, fits = map(float, subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).split())
+    return seconds, fits
+
+
 def time_sweep() -> None:
-    pixels = np.stack([each.vector for each in read_pictures(open_collection(PAINTINGS), "pixels")[0]])
+    pixels = read_pixels(PAINTINGS)
     with threadpool_limits(1):
         start = time.process_time()
         points = principal_components(pixels)
@@ -54,11 +68,15 @@ def time_sweep() -> None:
     if not shutil.which("Rscript"):
         print("The same in R              not run: it needs Rscript, fpc and mclust")
         return
-    with tempfile.NamedTemporaryFile() as table:
-        np.savetxt(table.name, pixels, "%d")
-        command = ["Rscript", str(Path(__file__).with_suffix(".R")), table.name]
-        in_r, fits = map(float, subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"}).split())
+    in_r, fits = sweep_in_r(pixels)
     print(f"The same in R              {in_r:.1f}, {in_r / seconds:.0f} times as many; {fits:.0f} mixtures fitted")
+
+
+def time_index() -> None:
+    describe(open_collection(PAINTINGS).pictures[0].load(), "style")  # loads the network
+    with empty_cache(), threadpool_limits(1):
+        first, again = (timed(lambda: index_styles(PAINTINGS))[0] for _ in range(2))
+    print(f"The index of styles        {first:.0f} core-seconds, then {again:.1f} from the cache")
 
 
 def time_browser() -> None:
@@ -74,15 +92,9 @@ def time_browser() -> None:
 
 def time_large(count: int = 10_000) -> None:
     """The whole command, on JPEG crops of the paintings at their own size."""
-    random, paintings = np.random.default_rng(0), open_collection(PAINTINGS).pictures
+    paintings = [picture.load() for picture in open_collection(PAINTINGS).pictures]
     with tempfile.TemporaryDirectory() as folder:
-        for first, painting in enumerate(paintings):
-            image = painting.load()
-            for number in range(first, count, len(paintings)):
-                box = (random.uniform(0, 0.3, 4) + np.array([0, 0, 0.7, 0.7])) * (image.size * 2)
-                image.resize(image.size, Image.Resampling.NEAREST, tuple(box)).save(
-                    f"{folder}/{number}.jpg", quality=90
-                )
+        write_crops(paintings, Path(folder), count, np.random.default_rng(0))
         start = time.perf_counter()
         command = [sys.executable, "-m", "botross", "cluster", folder, "-o", f"{folder}/out"]
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
@@ -122,6 +134,7 @@ def measure_taste(raters: int = 50) -> None:
 def main() -> None:
     parts = {
         "sweep": time_sweep,
+        "index": time_index,
         "browser": time_browser,
         "large": time_large,
         "tags": measure_tags,
