@@ -1,5 +1,6 @@
 """Builds the wheel, installs it outside the checkout, and paints and serves the app from there.
 
+With `--git`, pip installs the last commit from the checkout's git URL instead.
 The dependencies are borrowed from the running environment, to spare a second copy of PyTorch.
 """
 
@@ -30,9 +31,13 @@ def main() -> None:
         environment = os.environ | caches | {"PYTHONPATH": str(site), "PYTHONUNBUFFERED": "1"}
         options: dict[str, Any] = {"cwd": folder, "env": environment}
         pip = [sys.executable, "-m", "pip", "--quiet"]
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT], check=True)
-        (wheel,) = folder.glob("*.whl")
-        subprocess.run([*pip, "install", "--no-deps", "--target", site, wheel], check=True)
+        if "--git" in sys.argv[1:]:
+            source = name = f"git+{CHECKOUT.as_uri()}"
+        else:
+            subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT], check=True)
+            (wheel,) = folder.glob("*.whl")
+            source, name = str(wheel), f"{wheel.name} ({wheel.stat().st_size / 1e6:.1f} MB)"
+        subprocess.run([*pip, "install", "--no-deps", "--target", site, source], check=True)
 
         sketch = Path(subprocess.check_output([sys.executable, "-c", FIND_SKETCH], text=True, **options).strip())
         assert sketch.is_relative_to(site), f"{sketch} is not the wheel's"
@@ -46,7 +51,7 @@ def main() -> None:
                     assert b"Bot Ross" in page.read()
             finally:
                 app.terminate()
-        print(f"{wheel.name} ({wheel.stat().st_size / 1e6:.1f} MB) paints and serves the app")
+        print(f"{name} paints and serves the app")
 
 
 def wait_for_address(app: subprocess.Popen[bytes], log: Path) -> str:

@@ -22,7 +22,10 @@ def taste(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="The pictures they rated, or hf:OWNER/NAME.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the whole ranking to this CSV.")] = None,
 ) -> None:
-    """Pool people's choices from the Explore tab, rank the pictures, and show where tastes differ."""
+    """Rank pictures by people's tastes.
+
+    Pools the choices that each person saved in the Explore tab, and shows where their tastes differ.
+    """
     from botross.core.files import refuse_overwriting
     from botross.data.collection import open_collection
     from botross.themes.ranking import rank_by_taste
