@@ -13,4 +13,5 @@ with exit_on_error():
     demo = build_app()
 
 if __name__ == "__main__":
-    launch(demo)
+    with exit_on_error():
+        launch(demo)

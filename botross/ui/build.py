@@ -26,14 +26,18 @@ SWITCH_SECONDS = 0.0005
 """A draft asks for Python's lock hundreds of times, and by default a busy thread keeps it for 5 ms each time."""
 
 
-def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks:
+class App(GuardedBlocks):
+    studio: Studio
+
+
+def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> App:
     """The app with these tabs, each built by `botross.ui.<name>_tab`.
 
     `model`, or else BOTROSS_MODEL, names a painter to use instead of the bundled one.
     """
     model = model or os.environ.get("BOTROSS_MODEL") or None
-    with GuardedBlocks(title="Bot Ross", analytics_enabled=False) as app:
-        studio = Studio(tabs, model)
+    with App(title="Bot Ross", analytics_enabled=False) as app:
+        studio = app.studio = Studio(tabs, model)
         if model:
             _ = studio.painter  # a model that cannot be had stops the launch
         gr.HTML(f"<header>{asset('logo.svg')}<h1>Bot Ross</h1></header>", elem_id="masthead", js_on_load=None)
@@ -45,26 +49,17 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> gr.Blocks
         notice = gr.HTML(f"<p>{NOTICE}</p>", elem_id="notice", js_on_load=None)
         if "paint" in tabs:
             app.load(lambda: _footer(studio), None, notice, **QUIET)
-    seconds = file_seconds()
-
-    async def once_listening() -> None:
-        threading.Thread(target=_keep_tidy, args=[app, seconds], daemon=True).start()
-        if "paint" in tabs:  # only now, because importing torch would hold the launch up
-            threading.Thread(target=lambda: studio.painter).start()
-
-    app.extra_startup_events.append(once_listening)
     return app
 
 
-def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, block: bool = True) -> str:
+def launch(app: App, *, host: str | None = None, port: int | None = None, block: bool = True) -> str:
     """Serve `app` and return its address. With no `host`, Gradio takes GRADIO_SERVER_NAME or else loopback."""
+    tidying = threading.Thread(target=_keep_tidy, args=[app, file_seconds()], daemon=True)
     sys.setswitchinterval(SWITCH_SECONDS)
-    if block:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl+C, which deletes the uploads
     _, address, _ = app.launch(
         server_name=host,
         server_port=port,
-        prevent_thread_lock=not block,
+        prevent_thread_lock=True,
         theme=make_theme(),
         head=f"<style>{asset('app.css')}</style>{PAGE_SCRIPT}",  # css= would rewrite the selectors in media queries
         favicon_path=ASSETS / "logo.svg",
@@ -76,6 +71,12 @@ def launch(app: gr.Blocks, *, host: str | None = None, port: int | None = None, 
         run_history=False,
         ssr_mode=False,
     )
+    tidying.start()
+    if "paint" in app.studio.tabs:  # no sooner: importing torch would hold up the launch, and fail Gradio's check of it
+        threading.Thread(target=lambda: app.studio.painter).start()
+    if block:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl+C, which deletes the uploads
+        app.block_thread()
     return address
 
 

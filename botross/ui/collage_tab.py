@@ -71,13 +71,13 @@ def build(studio: Studio) -> None:
                 ]
             picker = collection_picker(studio)
             edges, piece_size = _radio("edges"), _radio("piece_size")
-            guide = picture_input("Rebuild a picture (optional)", height=170, elem_id="collage-guide")
+            guide, guide_change = picture_input("Rebuild a picture (optional)", height=170, elem_id="collage-guide")
             with gr.Accordion("More options", open=False):
                 cut, layout = _radio("cut", HELP["cut"]), _radio("layout", HELP["layout"])
                 size = gr.Textbox(label="Size", placeholder=DEFAULT_SIZE, info=HELP["size"], max_lines=1)
                 seed = gr.Number(DEFAULTS.seed, label="Seed", info=HELP["seed"], precision=0)
             finished = gr.File(visible=False)
-            studio.send_buttons(finished)
+            studio.send_buttons(finished, viewer)
     studio.receive(guide)
     shown = gr.State()
 
@@ -104,9 +104,9 @@ def build(studio: Studio) -> None:
 
     quiet = QUIET | {"trigger_mode": "always_last"}
     again.click(None, None, seed, js="() => Math.floor(Math.random() * 1e6)", **quiet)
-    changes = [control.change for control in (picker.choice, guide, cut, layout, piece_size, edges, seed)]
+    changes = [control.change for control in (picker.choice, cut, layout, piece_size, edges, seed)]
     gr.on(
-        [studio.arrival, size.submit, size.blur, *changes],
+        [studio.arrival, size.submit, size.blur, guide_change, *changes],
         make,
         [shown, picker.choice, size, seed, cut, layout, piece_size, edges, guide],
         [viewer, shown, finished, *downloads],

@@ -1,11 +1,12 @@
 """The Explore tab: the map and its themes, search by style, taste, and the `find_themes` endpoint."""
 
+import json
 from typing import Any
 
 import gradio as gr
 
 from botross.core.errors import BotRossError
-from botross.core.images import data_url
+from botross.core.images import ImageSource, data_url
 from botross.data.collection import Collection
 from botross.themes.explorer import PAGE
 from botross.themes.options import FEATURES, METHODS, Features, Method, ThemeOptions
@@ -20,7 +21,7 @@ from botross.ui.studio import Studio, ThemeOffer, intro
 from botross.ui.theme import asset
 
 View = dict[str, Any] | None
-"""What the page reports: its method, k, titles and open theme."""
+"""What the page reports: its method, k, titles and open theme, and the picture to send to another tab."""
 
 # Once for each new picture, because one sent from another tab lands below the map.
 REVEAL = """() => {
@@ -40,9 +41,10 @@ def build(studio: Studio) -> None:
         features = gr.Dropdown(
             choices, value=ThemeOptions.features, label="Features", container=False, filterable=False, min_width=180
         )
+    setup = f"const sendEvents = {json.dumps(studio.event_names)};\n"
     explorer = gr.HTML(
         html_template="<div></div>",
-        js_on_load=(PAGE / "explorer.js").read_text("utf-8") + asset("explore.js"),
+        js_on_load=setup + (PAGE / "explorer.js").read_text("utf-8") + asset("explore.js"),
         head=f"<style>{(PAGE / 'explorer.css').read_text('utf-8')}{asset('explore.css')}</style>",
         apply_default_css=False,
         elem_id="explorer",
@@ -102,6 +104,10 @@ def _add_exports(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
         theme = analysis.themes[view["theme"]]
         return analysis.collection.subset(theme.members, f"Theme: {theme.title}")
 
+    def open_picture(shown: Study | None, view: dict[str, Any]) -> ImageSource:
+        return required(shown).analysis().collection.pictures[view["picture"]].source
+
+    studio.send_events(explorer, [study, explorer], open_picture)
     with gr.Row(elem_classes="send-row"):
         export = gr.Button("Export the tables and report", size="sm")
         if "collage" in studio.tabs:
@@ -119,7 +125,7 @@ def _add_exports(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
 
 def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     gr.Markdown("### Search by style\nGive a picture, or send one from another tab, to see its theme and its kin.")
-    query = picture_input("Any picture", height=220, elem_id="explore-query")
+    query, query_change = picture_input("Any picture", height=220, elem_id="explore-query")
     found = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="explore-search")
 
     @job
@@ -132,7 +138,7 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
 
     studio.receive(query)
     # The page fires `edit` once it shows other themes, and only while there is a picture to place among them.
-    triggers, inputs = [query.change, explorer.edit], [query, study, explorer]
+    triggers, inputs = [query_change, explorer.edit], [query, study, explorer]
     searched = gr.on(triggers, search, inputs, found, trigger_mode="always_last", show_progress_on=query, **SLOW)
     searched.success(None, js=REVEAL, api_visibility="private")
 

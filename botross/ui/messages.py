@@ -15,13 +15,17 @@ from botross.ui.uploads import for_visitor
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
+def toast_text(error: BotRossError) -> str:
+    """Gradio shows a message as HTML, and it may quote a file name."""
+    return html.escape(for_visitor(error), quote=False)
+
+
 @contextmanager
 def shown_to_visitor() -> Iterator[None]:
     try:
         yield
     except BotRossError as error:
-        # Gradio shows the message as HTML, and it may quote a file name.
-        raise gr.Error(html.escape(for_visitor(error), quote=False), print_exception=False) from None
+        raise gr.Error(toast_text(error), print_exception=False) from None
 
 
 def friendly(handler: Handler, before_step: Callable[[], None] = lambda: None) -> Handler:

@@ -28,7 +28,6 @@ THUMBNAIL = (160, 120)
 
 def build(studio: Studio) -> None:
     server = PadServer(studio)
-    others = [name for name in studio.tabs if name != "paint"]
 
     async def answer(message: Any, request: gr.Request) -> dict[str, Any] | None:
         # The body has been read, so all that can still be received is that the visitor has hung up.
@@ -40,8 +39,8 @@ def build(studio: Studio) -> None:
 
     intro("Pick a brush, draw blobs, and watch them get painted.")
     pad = gr.HTML(
-        html_template=_markup(server, others),
-        js_on_load=_script(server, others),
+        html_template=_markup(server),
+        js_on_load=_script(server),
         head=f"<style>{asset('paint/tab.css')}</style>",
         apply_default_css=False,
         server_functions=[answer],
@@ -57,31 +56,30 @@ def build(studio: Studio) -> None:
         # The token makes the value differ when the same picture is sent twice.
         return json.dumps({"arrived": pack_sketch(server.sketch_of(picture)), "token": secrets.token_hex()})
 
-    for name in others:
-        studio.send(getattr(pad, f"to_{name}"), name, pad, outgoing)
+    studio.send_events(pad, [pad], outgoing)
     studio.receive(pad, incoming)
     _add_endpoints(studio)
 
 
-def _markup(server: PadServer, others: list[str]) -> str:
+def _markup(server: PadServer) -> str:
     scenes = []
     for title, labels in server.scenes:
         thumbnail = draw_labels(labels, server.brushes)
         thumbnail.thumbnail(THUMBNAIL)
         scenes.append((title, data_url(thumbnail)))
     template = jinja2.Template(asset("paint/tab.html"), autoescape=True)
-    markup = template.render(brushes=server.brushes, scenes=scenes, shapes=SHAPES, others=others)
+    markup = template.render(brushes=server.brushes, scenes=scenes, shapes=SHAPES, others=server.studio.others)
     # Gradio evaluates the markup as a script's template string, and titles are other people's text.
     return asset("paint/icons.svg") + markup.translate({ord(sign): f"&#{ord(sign)};" for sign in "`${}\\"})
 
 
-def _script(server: PadServer, others: list[str]) -> str:
+def _script(server: PadServer) -> str:
     setup = {
         "brushes": [{"name": brush.name, "id": brush.id, "rgb": brush.rgb} for brush in server.brushes],
         "opening": pack_sketch(server.scenes[0][1]),
         "openingPicture": None if server.studio.model else data_url(load_image(OPENING_PICTURE)),
         "maxFileBytes": MAX_FILE_BYTES,
-        "sendEvents": {name: f"to_{name}" for name in others},
+        "sendEvents": server.studio.event_names,
     }
     return "\n".join([f"const setup = {json.dumps(setup)};", *map(asset, SCRIPTS)])
 

@@ -1,13 +1,14 @@
 """The box that takes one picture from the visitor."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import gradio as gr
 from PIL import Image
 
+from botross.core.errors import BotRossError
 from botross.core.images import SUFFIXES, load_image
-from botross.ui.messages import friendly
-from botross.ui.studio import MAX_SHOWN_SIDE, QUIET
+from botross.ui.messages import toast_text
+from botross.ui.studio import MAX_SHOWN_SIDE, QUIET, Trigger
 from botross.ui.theme import asset
 
 _BROWSERS_CANNOT_SHOW = {"HEIF", "TIFF"}
@@ -15,22 +16,29 @@ _BROWSERS_CANNOT_SHOW = {"HEIF", "TIFF"}
 PAGE_SCRIPT = f"<script>{{const SUFFIXES = '{','.join(sorted(SUFFIXES))}';\n{asset('picture-input.js')}}}</script>"
 
 
-def picture_input(label: str, **options: Any) -> gr.Image:
-    """A `gr.Image` whose handlers get the path of the file as uploaded (or None), to read with `load_image`.
+class PictureInput(NamedTuple):
+    box: gr.Image
+    """Handlers get the path of its file as uploaded (or None), to read with `load_image`."""
+    change: Trigger
+    """Fires once it holds another readable picture, or none. The box's own `change` fires for a bad file too."""
 
-    A file that cannot be read is named and dropped on upload. HEIC and TIFF, which most browsers cannot show,
-    are swapped for what `load_image` makes of them.
-    """
+
+def picture_input(label: str, **options: Any) -> PictureInput:
+    """A file that cannot be read is named and dropped. HEIC and TIFF are swapped for what browsers can show."""
     options |= {"type": "filepath", "image_mode": None, "format": "png", "sources": ["upload"]}
-    picture = gr.Image(label=label, elem_classes="picture-input", **options)
+    box, accepted = gr.Image(label=label, elem_classes="picture-input", **options), gr.State()
 
-    @friendly
-    def check(upload: dict[str, Any]) -> Any:
-        loaded = load_image(upload["path"], max_side=MAX_SHOWN_SIDE)
-        with Image.open(upload["path"]) as stored:
-            return loaded if stored.format in _BROWSERS_CANNOT_SHOW else gr.skip()
+    def check(file: dict[str, Any] | None) -> dict[Any, Any]:
+        if not file:
+            return {accepted: None}
+        try:
+            picture = load_image(file["path"], max_side=MAX_SHOWN_SIDE)
+        except BotRossError as error:
+            gr.Warning(toast_text(error))
+            return {box: None}
+        with Image.open(file["path"]) as stored:
+            return {box: picture} if stored.format in _BROWSERS_CANNOT_SHOW else {accepted: file["path"]}
 
     # Gradio's own preprocessing would fail on a bad file first, and without a message.
-    checked = picture.upload(check, picture, picture, preprocess=False, concurrency_id="uploads", **QUIET)
-    checked.failure(lambda: None, None, picture, **QUIET)
-    return picture
+    box.change(check, box, [box, accepted], preprocess=False, concurrency_id="uploads", **QUIET)
+    return PictureInput(box, accepted.change)

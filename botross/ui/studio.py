@@ -4,10 +4,10 @@ A tab is a module `botross.ui.<name>_tab` whose `build(studio)` lays it out insi
 
     def build(studio: Studio) -> None:
         intro("One sentence on what this tab does.")
-        photo = picture_input("Photo", value=example)
+        photo = picture_input("Photo", value=example).box
         result, go = gr.Image(interactive=False, type="filepath", image_mode=None), gr.Button("Go")
-        studio.receive(photo)        # pictures sent from other tabs land here
-        studio.send_buttons(result)  # one button for each other tab
+        studio.receive(photo)                # every tab takes pictures from the others
+        studio.send_buttons(result, result)  # one button for each other tab
         gr.on([studio.arrival, go.click], job(work), photo, result, concurrency_id=PICTURE_LINE)
 """
 
@@ -44,9 +44,9 @@ Trigger = Callable[..., Any]
 class _Route:
     trigger: Trigger
     to: str
-    get_picture: Callable[[Any], ImageSource | None]
-    source: Component
-    button: gr.Button | None = None
+    get_picture: Callable[..., ImageSource | None]
+    inputs: Sequence[Component]
+    shown: Component
 
 
 @dataclass(frozen=True)
@@ -93,19 +93,29 @@ class Studio:
         """Make `convert(picture)` the value of `inbox` whenever another tab sends this one a picture."""
         self._inboxes[self.current] = (inbox, convert)
 
-    def send(
-        self, trigger: Trigger, to: str, source: Component, get_picture: Callable[[Any], ImageSource | None]
-    ) -> None:
-        """On `trigger`, hand `get_picture(value of source)` to the tab `to` and show that tab."""
-        self._routes.append(_Route(trigger, to, get_picture, source))
+    @property
+    def others(self) -> list[str]:
+        """The tabs that this one can send a picture to."""
+        return [name for name in self.tabs if name != self.current]
 
-    def send_buttons(self, source: Component) -> None:
-        """A row of buttons that send the picture in `source` to each other tab that receives pictures."""
+    def send_events(
+        self, page: gr.HTML, inputs: Sequence[Component], get_picture: Callable[..., ImageSource | None]
+    ) -> None:
+        """When the script of `page` triggers one of `event_names`, hand `get_picture(*inputs)` to that tab."""
+        for to, event in self.event_names.items():
+            self._routes.append(_Route(getattr(page, event), to, get_picture, inputs, page))
+
+    @property
+    def event_names(self) -> dict[str, str]:
+        """By tab. Gradio knows a script's events by finding their names in its text."""
+        return {name: f"to_{name}" for name in self.others}
+
+    def send_buttons(self, file: Component, shown: Component) -> None:
+        """A row of buttons that send the picture in `file` to each other tab. The wait shows on `shown`."""
         with gr.Row(elem_classes="send-row"):
-            for to in self.tabs:
-                if to != self.current:
-                    button = gr.Button(f"Send to {to.title()}", size="sm", min_width=90)
-                    self._routes.append(_Route(button.click, to, lambda file: file, source, button))
+            for to in self.others:
+                button = gr.Button(f"Send to {to.title()}", size="sm", min_width=90)
+                self._routes.append(_Route(button.click, to, lambda path: path, [file], shown))
 
     @contextmanager
     def tab(self, name: str, app: gr.Blocks) -> Iterator[None]:
@@ -121,28 +131,25 @@ class Studio:
     def connect(self) -> None:
         """Wire senders to receivers, once every tab exists."""
         for route in self._routes:
-            if route.to in self._inboxes:
-                self._connect(route)
-            elif route.button:
-                route.button.visible = False
+            self._connect(route)
 
     def _connect(self, route: _Route) -> None:
         inbox, convert = self._inboxes[route.to]
         arrivals = self._arrivals[route.to]
 
         @job
-        def deliver(value: Any, count: int) -> tuple[Any, int, gr.Tabs]:
-            picture = route.get_picture(value)
+        def deliver(count: int, *values: Any) -> tuple[Any, int, gr.Tabs]:
+            picture = route.get_picture(*values)
             if picture is None:
                 raise BotRossError("There is no picture to send yet.")
             return convert(load_image(picture, max_side=MAX_SHOWN_SIDE)), count + 1, gr.Tabs(selected=route.to)
 
         delivered = route.trigger(
             deliver,
-            [route.source, arrivals],
+            [arrivals, *route.inputs],
             [inbox, arrivals, self.strip],
             show_progress="minimal",
-            show_progress_on=route.source,
+            show_progress_on=route.shown,
             concurrency_id=PICTURE_LINE,
             api_visibility="private",
         )

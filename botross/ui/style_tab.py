@@ -73,7 +73,7 @@ def build(studio: Studio) -> None:
                 second = _picture("Second style", None)
                 share = gr.Slider(0, 1, 0.5, step=0.05, label="Share of the second style")
                 controls |= {name: _control(name) for name in ("size", "effort", "method", "seed")}
-            studio.send_buttons(download)
+            studio.send_buttons(download, result)
     studio.receive(photo)
     runs = gr.State(0)
 
@@ -157,7 +157,7 @@ def _picture(label: str, value: Path | None) -> gr.Image:
     name = label.lower().replace(" ", "-")
     return picture_input(
         label, value=value, height=150, min_width=130, buttons=[], placeholder="Upload", elem_id=f"style-{name}"
-    )
+    ).box
 
 
 def _control(name: str) -> Component:

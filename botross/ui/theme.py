@@ -42,6 +42,8 @@ def make_theme() -> gr.Theme:
         input_background_fill="*neutral_50",
         input_background_fill_dark="*neutral_800",
         input_border_width="1px",
+        checkbox_border_color="*neutral_400",
+        checkbox_border_color_dark="*neutral_500",
         color_accent="*primary_500",
         button_border_width="1px",
         button_primary_background_fill="*primary_600",

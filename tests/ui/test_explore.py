@@ -94,12 +94,19 @@ def test_search_and_taste(page, folder):
     assert [line.split(",")[0] for line in Path(download.value.path()).read_text().splitlines()] == ["winner", *picked]
 
 
-def test_a_theme_goes_to_the_collage_tab(page):
+def test_a_theme_and_a_picture_go_to_the_collage_tab(page):
     page.locator(".average").first.click()
     title = page.locator(".themes textarea").first.input_value()
     page.get_by_role("button", name="Cut a collage").click()
     expect(page.locator("#collage").get_by_label(f"Theme: {title}")).to_be_checked()
     expect(page.locator("#collage")).to_be_visible()
+
+    page.get_by_role("tab", name="Explore").click()
+    page.locator(".members button[title*=orange]").first.click()
+    page.locator(".closeup").get_by_text("Send to Collage").click()
+    sent = page.request.get(page.locator("#collage-guide img").get_attribute("src")).body()
+    assert np.allclose(np.mean(Image.open(io.BytesIO(sent)), (0, 1)), (255, 165, 0), atol=10)
+    expect(page.locator("#collage-guide")).to_be_visible()
 
 
 def test_the_report_works_alone_on_a_phone(folder, browser, tmp_path):

@@ -22,9 +22,9 @@ SKY, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "pine", "cabin", "lake"))
 
 
 def build_other(studio):
-    picture = picture_input("Picture")
+    picture = picture_input("Picture").box
     studio.receive(picture)
-    studio.send_buttons(picture)
+    studio.send_buttons(picture, picture)
 
 
 @pytest.fixture
@@ -223,7 +223,7 @@ def test_the_endpoints_match_the_library(address, tmp_path):
     client, scene = Client(address, download_files=tmp_path), list_examples("sketches")[0].path
     painter = Painter.from_pretrained()
     assert painter.brushes == BRUSHES
-    for options in ({}, {"seed": 4, "mood": "winter", "colours": {"sky": "pink"}, "scale": 1}):
+    for options in ({}, {"seed": 4, "mood": "winter", "colours": {"sky": "pink", "path": "red"}, "scale": 1}):
         result = client.predict(handle_file(scene), **options, api_name="/paint")
         assert np.abs(np.array(load_image(result), int) - np.array(painter.paint(scene, **options))).max() <= 1
     assert SKY in read_sketch(client.predict(handle_file(result), api_name="/blobify"), BRUSHES)

@@ -16,11 +16,12 @@ from botross.ui.picture_input import picture_input
 
 
 def build_first(studio):
-    studio.send_buttons(picture_input("Photo", elem_id="photo"))
+    photo = picture_input("Photo", elem_id="photo").box
+    studio.send_buttons(photo, photo)
 
 
 def build_second(studio):
-    inbox, log = picture_input("Inbox"), gr.Textbox(label="Log")
+    inbox, log = picture_input("Inbox").box, gr.Textbox(label="Log")
     studio.receive(inbox)
     studio.arrival(lambda file, text: f"{text}[{file and load_image(file).size}]", [inbox, log], log)
 

@@ -1,5 +1,6 @@
 // Shows what `explorer_page` returns inside `root`. In the app, `host.changed(state)` hears of each choice and
-// `host.opened(index)` of each picture looked at. With no host, as in the report, titles cannot be edited.
+// `host.opened(index)` of each picture looked at, which `host.send(tab, index)` passes to one of `host.tabs`.
+// With no host, as in the report, titles cannot be edited.
 function showExplorer(root, page, host) {
   root.release?.();
   root.innerHTML = page.html;
@@ -147,6 +148,10 @@ function showExplorer(root, page, host) {
   slider.oninput = () => choose({ k: page.ks[slider.value] });
   find(".recommended").onclick = () => choose(page.recommended);
   find(".close").onclick = () => showPicture(null);
+  for (const tab of host?.tabs ?? []) {
+    const textContent = `Send to ${tab[0].toUpperCase()}${tab.slice(1)}`, onclick = () => host.send(tab, page.pictures[openCell].index);
+    find(".send").append(Object.assign(document.createElement("button"), { type: "button", textContent, onclick }));
+  }
   find(".plots").onclick = ({ target }) => {
     const choice = target.dataset.choice?.split(" ");
     if (choice) choose({ method: choice[0], k: +choice[1] });

@@ -1,5 +1,6 @@
-"""What the server refuses, and what it lets go of. Every path and address here is the test's own."""
+"""What the server offers, refuses and lets go of. Every path and address here is the test's own."""
 
+import inspect
 import json
 import os
 import sys
@@ -12,6 +13,7 @@ import httpx
 import pytest
 from PIL import Image
 
+import botross
 from botross.ui import guarded, limits
 from botross.ui.jobs import job, progress
 from botross.ui.uploads import delete_old_files, download_path, upload_folder
@@ -32,6 +34,7 @@ def build_endless(studio):
         finally:
             ended.set()
 
+    studio.receive(gr.Image())
     gr.Button().click(endless, api_name="endless", concurrency_id=guarded.STYLE_LINE)
 
 
@@ -92,6 +95,19 @@ def ask_pad(http, config, action, request):
     message = {"action": action, "request": request, "visitor": "asker"}
     body = {"data": message, "component_id": pad, "session_hash": "asker", "fn_name": "answer"}
     return http.post("/component_server", json=body).json()
+
+
+@pytest.mark.parametrize("name", ["paint", "blobify", "stylize", "find_themes", "make_collage"])
+def test_an_endpoint_has_its_functions_names_and_defaults(http, name):
+    function = botross.Painter.paint if name == "paint" else getattr(botross, name)
+    declared = inspect.signature(function).parameters.values()
+    expected = {each.name: None if each.default is each.empty else each.default for each in declared}
+    listed = http.get("/info").json()["named_endpoints"][f"/{name}"]["parameters"]
+    offered = {each["parameter_name"]: each["parameter_default"] for each in listed}
+    for only_one_side in ("self", "device", "progress", "mood_from"):
+        expected.pop(only_one_side, None)
+        offered.pop(only_one_side, None)
+    assert offered == expected
 
 
 def test_no_input_takes_a_path_on_the_server(http, config, file_inputs, tmp_path):
