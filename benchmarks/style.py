@@ -1,37 +1,34 @@
 """Style transfer: the default's time, its race against plain L-BFGS, and a large picture's memory.
 
-python -m benchmarks.style [default] [race] [large] [--out FOLDER]
+python -m benchmarks.style [default] [race] [large] [--pair N] [--out FOLDER]
 
-`default` and `large` use the best device and every core. `race` counts CPU seconds on one thread, so other work on the
-machine matters little. Its baseline takes minutes for each pair, so the curves are kept in the cache folder.
+`default` and `large` use the best device and every core. `race` counts CPU seconds on one thread, and takes about ten
+minutes for each pair.
 """
 
 import argparse
-import json
 import resource
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import torch
 from PIL import Image
 from sklearn.datasets import load_sample_image
 
-from botross.core.files import cache_folder, written_whole
+from benchmarks.plain import lbfgs_losses
 from botross.core.images import ImageSource, save_image
 from botross.core.runtime import best_device, to_tensor
 from botross.data.fetch import data_folder, is_fetched
 from botross.style.network import StyleNetwork, load_network
-from botross.style.options import StyleOptions
+from botross.style.options import RANGES, StyleOptions
 from botross.style.transfer import Transfer
 
 PAIRS = (("tubingen", "starry_night_google"), ("tubingen", "the_scream"), ("golden_gate", "shipwreck"))
 BASELINE_STEPS = 150
 CPU = torch.device("cpu")
-
-Curve = list[tuple[float, float]]
-"""CPU seconds and the lowest loss so far, after each step."""
 
 
 def pairs() -> Iterator[tuple[str, ImageSource, ImageSource]]:
@@ -60,60 +57,61 @@ def timed(name: str, photo: ImageSource, style: ImageSource, options: StyleOptio
         save_image(transfer.picture(), out / f"{name.replace(', ', '-')}-{options.size}.png")
 
 
-def baseline(transfer: Transfer, network: StyleNetwork) -> Curve:
-    """torch's L-BFGS from the photo, at full size, on torch's fp32 convolutions. Its pixels may leave 0..1."""
-    start = time.process_time()
-    objective = transfer.objective(network, transfer.levels[-1])
-    pixels = to_tensor(transfer.photo).contiguous()
-    paused = time.process_time()
-    # The losses of two fixed pictures change with the pair and with any change to the objective.
-    key = f"{objective(pixels):.4g}-{objective(pixels.flip(3) / 2):.4g}"
-    file = cache_folder() / "benchmarks" / f"style-baseline-{key}.json"
-    if file.exists():
-        return json.loads(file.read_text())
-    start += time.process_time() - paused
-    curve: Curve = []
-    optimiser = torch.optim.LBFGS([pixels.requires_grad_()], max_iter=BASELINE_STEPS + 1, tolerance_change=0)
+def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork, out: Path | None) -> None:
+    """Plain L-BFGS from the photo, and a transfer with much effort, until each has had the baseline's final loss.
 
-    def evaluate() -> torch.Tensor:
-        optimiser.zero_grad()
-        loss = objective(pixels)
-        curve.append((time.process_time() - start, min([loss.item(), *(low for _, low in curve[-1:])])))
-        scaled = loss * pixels.numel()  # clear of the optimiser's absolute thresholds
-        scaled.backward()
-        return scaled
-
-    optimiser.step(evaluate)
-    with written_whole(file) as scratch:
-        scratch.write_text(json.dumps(curve))
-    return curve
-
-
-def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork) -> None:
-    """Run the default, and let its last level go on until it matches the baseline's final loss."""
-    transfer = Transfer(photo, style)
-    curve = baseline(transfer, plain)
-    seconds, target = curve[-1]
+    The two take turns, so that a busy moment slows both.
+    """
+    transfer = Transfer(photo, style, StyleOptions(effort=RANGES["effort"][1]))
     *coarse, last = transfer.levels
     transfer.levels = [*coarse, replace(last, steps=BASELINE_STEPS)]
-    print(f"{name}\n  baseline: loss {target:.4f} after {len(curve) - 1} steps, {seconds:.0f} s", flush=True)
-    start = time.process_time()
-    for step, _ in enumerate(transfer.steps(CPU), 1 - sum(level.steps for level in coarse)):
-        spent, loss = time.process_time() - start, float(transfer.loss)
-        matched = step >= last.steps and loss <= target
-        if step == last.steps or matched or step == BASELINE_STEPS:
-            theirs = next((when for when, low in curve if low <= loss), seconds)
-            print(f"  {step:3} steps at full size: loss {loss:.4f}, {spent:.0f} s, {theirs / spent:.1f}x", flush=True)
-        if matched:
-            break
+
+    def baseline() -> Iterator[float]:
+        objective = transfer.objective(plain, last)
+        yield from islice(lbfgs_losses(objective, to_tensor(transfer.photo)), BASELINE_STEPS + 1)
+
+    def ours() -> Iterator[float]:
+        for _ in islice(transfer.steps(CPU), sum(level.steps for level in coarse), None):
+            yield float(transfer.loss)
+
+    theirs, runner = clocked(baseline()), clocked(ours())
+    curve, own = [], []
+    for step, point in enumerate(theirs):
+        curve.append(point)
+        if step % 2:
+            own += islice(runner, 1)
+    seconds, target = curve[-1][0], min(loss for _, loss in curve)
+    while own[-1][1] > target and (more := next(runner, None)):
+        own.append(more)
+    step = next((step for step, (_, loss) in enumerate(own) if loss <= target), len(own) - 1)
+    spent, loss = own[step]
+    print(
+        f"{name:32} baseline {target:.4f} in {seconds:.0f} s; ours {loss:.4f} in {spent:.0f} s, "
+        f"{step + 1} full-size steps: {f'{seconds / spent:.2f}x' if loss <= target else 'not reached'}",
+        flush=True,
+    )
+    if out:
+        save_image(transfer.picture(), out / f"{name.replace(', ', '-')}-race.png")
+
+
+def clocked(losses: Iterator[float]) -> Iterator[tuple[float, float]]:
+    """Each loss with the CPU seconds that it and those before it took."""
+    spent, start = 0.0, time.process_time()
+    for loss in losses:
+        spent += time.process_time() - start
+        yield spent, loss
+        start = time.process_time()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="default, race or large; only the first unless named")
     parser.add_argument("--out", type=Path, help="a folder for the pictures")
+    parser.add_argument("--pair", type=int, help="only this pair, from 1")
     arguments = parser.parse_args()
     parts, chosen = arguments.parts or ["default"], list(pairs())
+    if arguments.pair:
+        chosen = [chosen[arguments.pair - 1]]
     load_network(best_device())
     print(f"{best_device()}, {torch.get_num_threads()} threads, weights loaded. The first run also warms up.")
     if "default" in parts:
@@ -125,7 +123,7 @@ def main() -> None:
         torch.set_num_threads(1)
         plain = StyleNetwork(CPU, plain=True)
         for pair in chosen:
-            race(*pair, plain)
+            race(*pair, plain, arguments.out)
 
 
 if __name__ == "__main__":

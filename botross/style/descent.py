@@ -1,6 +1,6 @@
 """L-BFGS for pixels.
 
-Unlike torch's, it keeps pixels within 0..1, never lets the loss rise, hands over after every step, and reads no value
+Unlike torch's, it keeps pixels within 0..1, takes back a bad step, hands over after every step, and reads no value
 back from the device.
 """
 
@@ -12,8 +12,6 @@ import torch
 FIRST_STEP = 0.02
 LONGEST_STEP = 0.1
 """Root-mean-square changes of the pixels."""
-BOLDNESS = 2.0
-"""Scales the usual first guess at the inverse curvature, which a few stiff directions make too timid."""
 MEMORY = 40
 MEMORY_BYTES = 2**28
 TINY = 1e-20
@@ -22,14 +20,20 @@ Loss = Callable[[torch.Tensor], torch.Tensor]
 _Pair = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
 
-def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end."""
+def descend(
+    loss_of: Loss, pixels: torch.Tensor, *, boldness: float = 2.0, climb: float = 1.0
+) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end.
+
+    `boldness` scales the usual first guess at the inverse curvature, which a few stiff directions make too timid. A
+    step is kept if its loss is under `climb` times the lowest so far.
+    """
     history: deque[_Pair] = deque(maxlen=min(MEMORY, max(3, MEMORY_BYTES // (2 * pixels.nbytes))))
-    loss, gradient = _evaluate(loss_of, pixels)
+    best, (loss, gradient) = pixels, _evaluate(loss_of, pixels)
     reach = torch.full_like(loss, FIRST_STEP)
     scale = reach / _rms(gradient)
     while True:
-        yield pixels, loss
+        yield best, loss
         free = torch.where(gradient > 0, pixels > 0, pixels < 1)
         direction = _direction(gradient * free, history, scale) * free
         length = torch.minimum(_rms(direction), reach)
@@ -40,13 +44,13 @@ def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor,
         curvature = _dot(step, change)
         convex = curvature > TINY
         history.append((step, change, torch.where(convex, 1 / curvature, 0)))
-        scale = torch.where(convex, BOLDNESS * curvature / _dot(change, change), scale)
+        scale = torch.where(convex, boldness * curvature / _dot(change, change), scale)
 
         # A step that fails is taken back, but its curvature is kept.
-        better = trial_loss < loss
-        reach = torch.where(better, LONGEST_STEP, length / 2)
-        pixels, gradient = torch.where(better, trial, pixels), torch.where(better, trial_gradient, gradient)
-        loss = torch.where(better, trial_loss, loss)
+        taken, better = trial_loss < climb * loss, trial_loss < loss
+        reach = torch.where(taken, LONGEST_STEP, length / 2)
+        pixels, gradient = torch.where(taken, trial, pixels), torch.where(taken, trial_gradient, gradient)
+        best, loss = torch.where(better, trial, best), torch.where(better, trial_loss, loss)
 
 
 def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

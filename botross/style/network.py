@@ -8,7 +8,7 @@ from torch import nn
 from botross.core.backbones import VGG, is_downloaded
 from botross.core.runtime import has_fast_bf16
 from botross.core.vgg import STYLE_LAYERS, Features, Vgg
-from botross.style.winograd import MIN_CHANNELS, WinogradConvolution
+from botross.style.winograd import WinogradLayer
 
 
 class StyleNetwork(Vgg):
@@ -27,8 +27,9 @@ class StyleNetwork(Vgg):
                 self.layers[name] = nn.AvgPool2d(2)  # as in the paper: the gradient reaches every pixel
             elif name == "conv1_1":
                 layer.padding_mode = "replicate"  # type: ignore[assignment]  # zeros would be painted as a frame
-            elif isinstance(layer, nn.Conv2d) and layer.in_channels >= MIN_CHANNELS and on_cpu and not self.bf16:
-                self.layers[name] = WinogradConvolution(layer)
+            elif isinstance(layer, nn.Conv2d) and on_cpu and not self.bf16:
+                self.layers[name] = WinogradLayer(layer)
+                self.layers[name.replace("conv", "relu")] = nn.Identity()
         self.to(device)
 
     def features(self, pixels: torch.Tensor, layers: set[str]) -> Features:

@@ -31,8 +31,11 @@ def plan(area: int, options: StyleOptions) -> list[Level]:
         last = area <= rung * RUNG_STRETCH
         own = area if last else rung
         # A stretched rung takes fewer steps, so that a square photo takes no longer than a wide one.
-        count = max(3, round(steps * options.effort * min(1, rung / own)))
+        share = min(1, rung / own)
         layers = COARSE_LAYERS if own < COARSE_AREA else ALL_LAYERS if own <= FINE_AREA else FINE_LAYERS
+        # The small copies only lay the strokes out, and more steps there would be lost on enlarging them.
+        effort = min(options.effort, 1) if layers is COARSE_LAYERS and not last else options.effort
+        count = max(3, round(steps * effort * share))
         levels.append(Level(own, count, layers))
         if last:
             break

@@ -23,6 +23,8 @@ from botross.style.schedule import Level, plan
 PHOTO_DETAIL = 0.5
 """How much of the photo's finer detail joins a picture that is enlarged, at strength 1."""
 START_NOISE = 0.01
+LONG_DESCENT = 41
+"""From this many steps on, an eased descent has made up for its slow start."""
 FIRST_PREVIEW_STEP = 6
 PREVIEW_SECONDS = 1.0
 
@@ -65,7 +67,11 @@ class Transfer:
         for level in self.levels:
             objective = self.objective(network, level)
             start = self._start(level).to(network.device) if self._pixels is None else self._enlarged(level.area)
-            for self._pixels, self.loss in islice(descend(objective, start.contiguous()), level.steps):
+            if level.steps < LONG_DESCENT or self.options.method == "paper":
+                descent = descend(objective, start.contiguous())
+            else:
+                descent = descend(objective.eased(), start.contiguous(), boldness=1.3, climb=1.3)
+            for self._pixels, self.loss in islice(descent, level.steps):
                 done += level.area
                 yield done / total
 

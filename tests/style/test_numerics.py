@@ -12,7 +12,7 @@ from botross.style import objective
 from botross.style.descent import descend
 from botross.style.network import StyleNetwork, load_network
 from botross.style.objective import FINE_LAYERS, Objective, content_loss, gram_weights, style_loss
-from botross.style.winograd import WinogradConvolution
+from botross.style.winograd import WinogradLayer
 
 
 def value_and_gradient(function, values):
@@ -28,8 +28,8 @@ def relative_error(actual, expected):
 def test_winograd_is_torchs_convolution_forwards_and_backwards(height, width, inputs, outputs):
     torch.manual_seed(height)
     plain, values = torch.nn.Conv2d(inputs, outputs, 3, padding=1), torch.randn(1, inputs, height, width)
-    ours = value_and_gradient(WinogradConvolution(plain.requires_grad_(False)), values)
-    torch.testing.assert_close(ours, value_and_gradient(plain, values), atol=2e-4, rtol=1e-4)
+    ours = value_and_gradient(WinogradLayer(plain.requires_grad_(False)), values)
+    torch.testing.assert_close(ours, value_and_gradient(lambda x: plain(x).relu(), values), atol=2e-4, rtol=1e-4)
 
 
 def test_losses_worked_by_hand():
@@ -85,6 +85,17 @@ def test_descent_finds_the_lowest_point_inside_the_box_and_never_climbs(seed):
     losses = [float(loss) for _, loss in steps]
     assert losses == sorted(losses, reverse=True)
     torch.testing.assert_close(steps[-1][0], centre.clamp(0, 1), atol=0.01, rtol=0)
+
+
+def test_an_eased_loss_is_the_true_one_and_its_gradient_becomes_so(photo, style):
+    pixels = to_tensor(photo.resize((32, 32)))
+    loss = Objective(load_network("cpu"), pixels, [(to_tensor(style.resize((32, 32))), 1.0)], FINE_LAYERS)
+    value, gradient = value_and_gradient(loss, pixels)
+    eased = loss.eased()
+    calls = [value_and_gradient(eased, pixels) for _ in range(50)]
+    assert all(eased_value == value for eased_value, _ in calls)
+    assert relative_error(calls[0][1], objective.GIVE * gradient) < 1e-3
+    assert relative_error(calls[-1][1], gradient) < 0.01
 
 
 def test_descent_outlasts_the_longest_run_and_a_loss_that_turns_to_nan():

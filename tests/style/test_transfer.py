@@ -167,6 +167,11 @@ def test_bad_input_is_named(photo, style, options, message):
         stylize(photo, **{"styles": style} | options)
 
 
+def test_more_effort_goes_to_the_sizes_whose_strokes_are_kept():
+    assert [level.steps for level in plan(512 * 384, StyleOptions(effort=7))] == [40, 22, 77]
+    assert [level.steps for level in plan(256 * 192, StyleOptions(effort=2))] == [40, 44]
+
+
 def test_weights_that_cannot_be_fetched_are_an_error(photo, style, monkeypatch):
     def offline(*_, **__):
         raise ConnectionError
