@@ -7,10 +7,9 @@ from functools import partial
 
 import torch
 
-from botross.core.runtime import fast_precision, to_picture
+from benchmarks.plain import pix2pix
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
-from botross.train.pix2pix import UNet
 
 
 def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
@@ -26,15 +25,7 @@ def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> d
 
 def main() -> None:
     painter = Painter.from_pretrained()
-    unet = UNet(3).eval().to(painter.device).to(memory_format=torch.channels_last)
-
-    @torch.inference_mode()
-    def pix2pix(side: int) -> object:
-        """Given the same precision and memory layout as ours, and the paper's three input channels."""
-        sketch = torch.rand(1, side, side, 3, device=painter.device).permute(0, 3, 1, 2)
-        with fast_precision(painter.device):
-            return to_picture(unet(sketch))
-
+    baseline = pix2pix(painter.device)
     print(f"{painter.device}, {torch.get_num_threads()} threads")
     labels = compose_sketch(0)
     palette = painter.choose_palette(labels)
@@ -48,7 +39,7 @@ def main() -> None:
         painter.generator.register_to_config(side=side)
         labels = compose_sketch(0, (side, side))
         draft, full = (partial(painter.render, labels, palette, draft=draft) for draft in (True, False))
-        times = side_by_side({"pix2pix": partial(pix2pix, side), "draft": draft, "full": full})
+        times = side_by_side({"pix2pix": partial(baseline, side, side), "draft": draft, "full": full})
         row = (f"{name} {ms:.0f} ms ({times['pix2pix'] / ms:.1f}x)" for name, ms in times.items())
         print(f"{side} x {side}: " + ", ".join(row))
 

@@ -10,8 +10,9 @@ import typer
 from botross.core.errors import exit_on_error
 from botross.hub.model import push_model
 from botross.hub.upload import open_repo
+from botross.painting.painter import Painter
 from botross.train.loop import Trainer
-from botross.train.models import open_painter
+from botross.train.models import find_model
 from botross.train.options import PRESETS, Method, Preset, for_method
 
 
@@ -48,7 +49,7 @@ def main(
         "compile": compile,
     }
     options = replace(options, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
-    start = open_painter(start_from, "cpu") if start_from else None
+    start = Painter.from_pretrained(find_model(start_from), "cpu") if start_from else None
     # Every process checks the token, so that all stop together.
     repo = open_repo(hub_model_id or output.resolve().name, private=hub_private_repo) if push_to_hub else None
     trainer = Trainer(output, options, data, start)

@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 import typer
 from PIL import Image
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from tqdm.auto import tqdm
 
 from botross.core.brushes import draw_labels
-from botross.core.files import cache_folder, written_whole
+from botross.core.files import written_whole
 from botross.core.images import decode_image, save_image
 from botross.data.fetch import fetch_data
 from botross.painting.segmenter import HEAD_FILE, Head, Segmenter
@@ -21,17 +21,10 @@ from botross.train.sheets import contact_sheet
 
 def main(overlays: Annotated[Path, typer.Option(help="Where the overlay sheets go.")] = Path("runs/overlays")) -> None:
     paintings = Paintings(fetch_data())
-    stored = cache_folder() / "segmenter-features.safetensors"
-    if not stored.exists():
-        reader = Segmenter(Head())
-        features = {
-            name: reader.features(paintings.picture(name)).half().cpu().contiguous()
-            for name in tqdm(paintings.names, "Features")
-        }
-        with written_whole(stored) as scratch:
-            save_file(features, scratch)
-    features = load_file(stored)
-
+    reader = Segmenter(Head())
+    features = {
+        name: reader.features(paintings.picture(name)).half().cpu() for name in tqdm(paintings.names, "Features")
+    }
     head = fit_head(paintings, features)
     with written_whole(HEAD_FILE) as scratch:
         save_file(head.half().state_dict(), scratch, metadata={"labels": "model-labelled"})

@@ -4,10 +4,11 @@ from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from botross.core.errors import BotRossError
 
+CONVNEXT = "timm/convnext_tiny.fb_in22k"
 DINO = "timm/vit_small_patch14_reg4_dinov2.lvd142m"
 RESNET = "timm/resnet18.a1_in1k"
 VGG = "timm/vgg16.tv_in1k"
@@ -21,12 +22,22 @@ def is_downloaded(repo: str) -> bool:
 def pretrained_weights(repo: str, prefix: str = "") -> dict[str, torch.Tensor]:
     """The tensors of `repo` whose names start with `prefix`. Once they are cached, no request is made."""
     try:
-        path = hf_hub_download(repo, WEIGHTS_FILE, local_files_only=is_downloaded(repo))
+        return _read(_download(repo, local_files_only=is_downloaded(repo)), prefix)
+    except SafetensorError:  # the cached file is cut short
+        return _read(_download(repo, force_download=True), prefix)
+
+
+def _download(repo: str, *, local_files_only: bool = False, force_download: bool = False) -> str:
+    try:
+        return hf_hub_download(repo, WEIGHTS_FILE, local_files_only=local_files_only, force_download=force_download)
     except Exception as error:  # the Hub client raises its own, its HTTP library's and the system's errors
         raise BotRossError(
             f"The pretrained network {repo} could not be downloaded ({type(error).__name__}). Check the connection to "
             f"huggingface.co, or run `hf download {repo} {WEIGHTS_FILE}` elsewhere and copy that cache (HF_HOME) here."
         ) from error
+
+
+def _read(path: str, prefix: str) -> dict[str, torch.Tensor]:
     with safe_open(path, "pt") as file:
         return {name: file.get_tensor(name).float() for name in file.keys() if name.startswith(prefix)}  # noqa: SIM118
 

@@ -6,6 +6,8 @@ from diffusers.models.modeling_utils import ModelMixin
 from torch import nn
 from torch.nn import functional
 
+from botross.painting.filters import softened, with_coarse_part
+
 
 class Enlarger(ModelMixin, ConfigMixin):  # type: ignore[misc]
     """(N, 3, H, W) in 0..1 to (N, 3, 2H, 2W): bicubic, plus a correction that is zero until it is trained."""
@@ -22,11 +24,13 @@ class Enlarger(ModelMixin, ConfigMixin):  # type: ignore[misc]
         nn.init.zeros_(self.correction.weight)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        correction = functional.pixel_shuffle(self.correction(self.layers(pixels - 0.5)), 2)
+        phases = self.correction(self.layers(pixels - 0.5))
+        # What a phase has in common with its neighbours would show as a checkerboard.
+        correction = functional.pixel_shuffle(phases - functional.avg_pool2d(phases, 3, 1, 1), 2)
         return functional.interpolate(pixels, scale_factor=2, mode="bicubic") + 0.1 * correction
 
     def enlarge(self, pixels: torch.Tensor) -> torch.Tensor:
-        """The network sharpens edges and also coarsens the grain; this keeps the first and takes back the second."""
+        """The network's finest octave over the picture as it was, sharpened a little."""
         large = self(pixels).float()
-        excess = functional.interpolate(large, pixels.shape[2:], mode="bicubic", antialias=True) - pixels
-        return large - functional.interpolate(excess, scale_factor=2, mode="bicubic")
+        with torch.autocast(pixels.device.type, enabled=False):
+            return softened(with_coarse_part(large, pixels), -0.35)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from botross.core.brushes import Brush
+from botross.painting.filters import softened, without_grid
 
 FORMAT = 1
 SIDE_MULTIPLE = 8
@@ -31,6 +32,11 @@ def colour_map(coverage: Tensor, palette: Tensor, place: Tensor) -> Tensor:
     """Each brush's colour over its region, (N, 3, h, w), shading from its top colour to its bottom colour."""
     ends = torch.einsum("nkhw,nkec->nechw", coverage, palette)
     return ends[:, 0] + (ends[:, 1] - ends[:, 0]) * _rows(place, coverage.shape[2])
+
+
+def whole_canvas(indices: Tensor) -> Tensor:
+    """The `place` of pictures that are neither cropped nor mirrored."""
+    return torch.tensor([0.0, 1.0, 1.0], device=indices.device).expand(len(indices), 3)
 
 
 def _rows(place: Tensor, count: int) -> Tensor:
@@ -55,11 +61,6 @@ def _doubled(values: Tensor) -> Tensor:
 
 def _as_pixels(values: Tensor) -> Tensor:
     return values.float().mul(0.1).add_(0.5)
-
-
-def _softened(pixels: Tensor) -> Tensor:
-    """Training crops are resampled, which sharpens them; this takes the grain back to that of the paintings."""
-    return torch.lerp(pixels, functional.avg_pool2d(pixels, 3, 1, 1, count_include_pad=False), 0.4)
 
 
 class _Block(nn.Module):
@@ -157,13 +158,18 @@ class Generator(ModelMixin, ConfigMixin):  # type: ignore[misc]
         of it), and -1 if it is mirrored or else 1. Pictures are (N, 3, H, W), roughly in 0..1.
         """
         shapes = self._shapes(self._describe(indices, palette, place), None)
-        return self._details(shapes, None), _as_pixels(self.drafter(shapes.detach()))
+        return self._details(shapes, None), self.draft(shapes.detach())
 
-    def paint(self, indices: Tensor, palette: Tensor, rng: torch.Generator, draft: bool = False) -> Tensor:
-        """Whole canvases, with the noise drawn from `rng`."""
-        place = torch.tensor([0.0, 1.0, 1.0], device=indices.device).expand(len(indices), 3)
-        shapes = self._shapes(self._emphasise(self._describe(indices, palette, place)), rng)
-        return _as_pixels(self.drafter(shapes)) if draft else _softened(self._details(shapes, rng))
+    def block_in(self, indices: Tensor, palette: Tensor, rng: torch.Generator | None = None) -> Tensor:
+        """The shapes of whole canvases, for `draft` or `finish`, with the noise drawn from `rng`."""
+        return self._shapes(self._emphasise(self._describe(indices, palette, whole_canvas(indices))), rng)
+
+    def draft(self, shapes: Tensor) -> Tensor:
+        return _as_pixels(self.drafter(shapes))
+
+    def finish(self, shapes: Tensor, rng: torch.Generator | None = None) -> Tensor:
+        """Training crops are resampled, which sharpens them; softening takes the grain back to the paintings'."""
+        return softened(without_grid(self._details(shapes, rng)), 0.4)
 
     def _describe(self, indices: Tensor, palette: Tensor, place: Tensor) -> Tensor:
         """At stride 4: the brushes, their colours, what water would reflect and how far out, the row and the side."""

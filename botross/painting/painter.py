@@ -109,8 +109,10 @@ class Painter:
         """The painting for given colours and noise. A `draft` is a blurred sketch of it in a quarter of the time."""
         indices = torch.from_numpy(self._indices(labels, DRAFT_SCALE if draft else 1))[None].to(self.device)
         colours = torch.tensor(palette, dtype=torch.float32, device=self.device)[None]
+        rng = torch.Generator().manual_seed(_unsigned(seed))
         with fast_precision(self.device):
-            pixels = self.generator.paint(indices, colours, torch.Generator().manual_seed(_unsigned(seed)), draft)
+            shapes = self.generator.block_in(indices, colours, rng)
+            pixels = self.generator.draft(shapes) if draft else self.generator.finish(shapes, rng)
         picture, size = to_picture(pixels), self._size(labels.shape[1] / labels.shape[0])
         return picture.resize(size, Image.Resampling.LANCZOS)
 
@@ -124,10 +126,11 @@ class Painter:
         """The model's area in this shape, or the nearest size that the generator takes if that is within 1%."""
         side = self.generator.config.side
         exact = (max(round(side * aspect**0.5), 1), max(round(side / aspect**0.5), 1))
-        native = self._native_size(aspect)
+        native = self.native_size(aspect)
         return native if abs(native[0] / native[1] / aspect - 1) < 0.01 else exact
 
-    def _native_size(self, aspect: float, scale: float = 1) -> tuple[int, int]:
+    def native_size(self, aspect: float, scale: float = 1) -> tuple[int, int]:
+        """The size that the generator paints for this shape."""
         stretch = min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT) ** 0.5
         steps = scale * self.generator.config.side / SIDE_MULTIPLE
         return max(round(steps * stretch), 1) * SIDE_MULTIPLE, max(round(steps / stretch), 1) * SIDE_MULTIPLE
@@ -135,7 +138,7 @@ class Painter:
     def _indices(self, labels: Labels, scale: float = 1) -> NDArray[np.uint8]:
         """The label map as positions in `brushes`, at half the size that is painted."""
         indices = Image.fromarray(brush_indices(labels, self.brushes))
-        width, height = self._native_size(indices.width / indices.height, scale)
+        width, height = self.native_size(indices.width / indices.height, scale)
         return np.array(indices.resize((width // 2, height // 2), Image.Resampling.NEAREST))
 
 

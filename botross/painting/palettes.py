@@ -14,8 +14,10 @@ from botross.painting.moods import MOODS
 
 Palette = NDArray[np.float32]
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
-_CANDIDATES = 16
-_TOWARDS_MOOD = 0.3
+_CANDIDATES = 32
+_EXPOSURES = (0.32, 0.62)  # a picture's mean lightness
+_GRASS_HUES = (0.14, 0.7)  # from ochre to the violet of dusk
+_WORST_FLAW = 0.14  # a palette that mending moves further is not used
 
 
 def layout_of(indices: NDArray[np.integer], brushes: int) -> NDArray[np.float32]:
@@ -35,21 +37,18 @@ class Colourist:
         self.heights = (heights / (layouts.sum(0) + 1e-6).sum(1))[:, None]
         self.moods = {mood: self._mood(codes) for mood, codes in MOODS.items()}
         self.compositions = self._composition(layouts)
-        self.faults = np.array([self._faults(palette) for palette in palettes])
+        mended = np.stack([self._mended(*painting) for painting in zip(palettes, layouts, strict=True)])
+        flaws = np.sqrt(np.square(mended - palettes).mean((1, 2, 3)))
+        self.usable = np.flatnonzero(flaws <= max(_WORST_FLAW, flaws.min()))
 
     def distances(self, layout: NDArray[np.float32]) -> NDArray[np.float32]:
         """How unlike `layout` each training painting is composed."""
         return np.square(self.compositions - self._composition(layout)).sum((1, 2))
 
     def for_layout(self, layout: NDArray[np.float32], rng: np.random.Generator) -> Palette:
-        """The colours of a good-looking painting that is composed like the sketch, drawn towards the nearest mood.
-
-        Given a painting's exact colours, the generator recalls that painting's faults too, such as a bleached scan.
-        """
-        nearest = np.argsort(self.distances(layout) + 10 * self.faults)[:_CANDIDATES]
-        borrowed = self.palettes[rng.choice(nearest[self.faults[nearest] == self.faults.min()])]
-        mood = min(self.moods.values(), key=lambda mood: float(np.square(mood - borrowed).sum()))
-        return borrowed + _TOWARDS_MOOD * (mood - borrowed)
+        """The mended colours of a painting that is composed like the sketch."""
+        nearest = self.usable[np.argsort(self.distances(layout)[self.usable])[:_CANDIDATES]]
+        return self._mended(self.palettes[rng.choice(nearest)], layout)
 
     def named(self, mood: str, rng: np.random.Generator) -> Palette:
         """A mood's colours, varied a little from take to take."""
@@ -92,20 +91,36 @@ class Colourist:
         """Root shares, with all trees as one and the brushes that settle the season counting most."""
         trees = np.isin(self.names, [*TREES, "tree"])
         merged = np.concatenate([layout[..., ~trees, :], layout[..., trees, :].sum(-2, keepdims=True)], -2)
-        weights = [{"snow": 3, "sea": 1.5, "cloud": 0.4}.get(name, 1) for name in np.array(self.names)[~trees]]
+        weights = [
+            {"snow": 3, "sea": 1.5, "cloud": 0.4, "cabin": 0.3}.get(name, 1) for name in np.array(self.names)[~trees]
+        ]
         return np.sqrt(merged) * np.array([*weights, 1], np.float32)[:, None]
 
-    def _faults(self, palette: Palette) -> int:
-        """How many things would look wrong in these colours, on a sketch other than the painting they came from."""
-        usual = dict(zip(self.names, palette[:, 0] * (1 - self.heights) + palette[:, 1] * self.heights, strict=True))
-        light = {name: float(colour @ _LUMA) for name, colour in usual.items()}
-        faults = sum(value < (0.11 if name in ("pine", "trunk") else 0.14) for name, value in light.items())
-        faults += not 0.4 < light.get("sky", 0.5) < 0.9
-        faults += sum(light.get("sky", 1) - light.get(name, 0) < 0.12 for name in ("tree", "pine", "leafy"))
-        if "grass" in usual:
-            hue, saturation, _ = colorsys.rgb_to_hsv(*usual["grass"].clip(0, 1))
-            faults += saturation > 0.15 and not 0.11 < hue < 0.62
-        return faults
+    def _mended(self, palette: Palette, layout: NDArray[np.float32]) -> Palette:
+        """`palette` with no bleached or murky scan, black blot, red grass or trees as pale as the sky."""
+
+        def lightness() -> NDArray[np.float32]:
+            return (palette[:, 0] * (1 - self.heights) + palette[:, 1] * self.heights) @ _LUMA
+
+        exposure = np.clip(np.average(lightness(), weights=layout.sum(1) + 1e-6), 0.02, 0.98)
+        palette = palette * (exposure.clip(*_EXPOSURES) / exposure)
+        light = dict(zip(self.names, lightness(), strict=True))
+        sky = np.clip(light.get("sky", 0.6), 0.42, 0.82)
+        darkest = {"sky": sky, "pine": 0.11, "trunk": 0.11}
+        palest = {"sky": sky, "snow": 0.9, "cloud": 0.9} | dict.fromkeys(("tree", "pine", "leafy"), sky - 0.12)
+        for name, ends in zip(self.names, palette, strict=True):
+            ends *= min(palest.get(name, 0.74) / (light[name] + 1e-6), 1)
+            ends += max(darkest.get(name, 0.14) - light[name], 0)
+            if name == "grass":
+                ends[:] = [_grassy(colour) for colour in ends.clip(0, 1)]
+        return palette.clip(0, 1).astype(np.float32)
+
+
+def _grassy(colour: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`colour`, or if it is red or purple the nearest hue of grass, at the same lightness."""
+    hue, saturation, value = colorsys.rgb_to_hsv(*colour)
+    turned = np.array(colorsys.hsv_to_rgb(np.clip(hue - (hue > 0.85), *_GRASS_HUES), saturation, value), np.float32)
+    return turned * (colour @ _LUMA) / (turned @ _LUMA + 1e-6)
 
 
 def _parse(colour: str) -> list[float]:

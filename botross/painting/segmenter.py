@@ -11,8 +11,9 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from botross.core.backbones import DINO, imagenet_normalise, timm_backbone
+from botross.core.backbones import imagenet_normalise
 from botross.core.brushes import BRUSHES, Labels, draw_labels
+from botross.core.dino import PATCH, load_dino
 from botross.core.images import ImageSource, load_image
 from botross.core.runtime import best_device, to_tensor
 
@@ -21,7 +22,7 @@ HEAD_FILE = Path(__file__).with_name("segmenter.safetensors")
 CLASSES = tuple(brush for brush in BRUSHES if brush.name != "tree")
 CLASS_IDS = np.array([brush.id for brush in CLASSES], np.uint8)
 MAX_SIDE = 1024
-_PATCH, _PATCHES = 14, 1200
+_PATCHES = 1200
 
 
 class Head(nn.Sequential):
@@ -42,7 +43,7 @@ class Head(nn.Sequential):
 class Segmenter:
     def __init__(self, head: Head, device: torch.device | str | None = None) -> None:
         self.device = torch.device(device or best_device())
-        self.backbone = timm_backbone(DINO, dynamic_img_size=True).to(self.device)
+        self.backbone = load_dino(self.device)
         self.head = head.to(self.device).eval()
 
     @classmethod
@@ -57,7 +58,7 @@ class Segmenter:
     def features(self, picture: Image.Image) -> torch.Tensor:
         """(1, 768, h, w) from a middle and the last block, with about 1,200 patches whatever the picture's shape."""
         rows = min(max(round((_PATCHES * picture.height / picture.width) ** 0.5), 4), _PATCHES // 4)
-        size = (round(_PATCHES / rows) * _PATCH, rows * _PATCH)
+        size = (round(_PATCHES / rows) * PATCH, rows * PATCH)
         pixels = imagenet_normalise(to_tensor(picture.resize(size, Image.Resampling.BICUBIC)).to(self.device))
         blocks = self.backbone.forward_intermediates(pixels, indices=[7, 11], norm=True, intermediates_only=True)
         return torch.cat(blocks, 1)
@@ -82,7 +83,7 @@ def most_likely(probabilities: torch.Tensor) -> Labels:
 
 def blobify(picture: ImageSource) -> Image.Image:
     """A photo or painting as a sketch in brush colours."""
-    loaded = load_image(picture, max_side=MAX_SIDE)
+    loaded = load_image(picture, max_side=MAX_SIDE)  # first, so that a bad file is refused before any download
     return draw_labels(Segmenter.from_pretrained().label(loaded))
 
 

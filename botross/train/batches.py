@@ -14,7 +14,7 @@ from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices
 from botross.painting.compose import compose_sketch
 from botross.painting.moods import MOODS
 from botross.painting.palettes import Colourist, Palette, layout_of
-from botross.train.coarsen import coarsen, with_plain_brushes
+from botross.train.coarsen import bent, coarsen, with_plain_brushes
 from botross.train.options import TrainingOptions
 from botross.train.samples import Sample, fit_palette
 
@@ -81,7 +81,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         composed = self.knows_landscapes and rng.random() < 0.5
         labels = compose_sketch(int(rng.integers(2**32)), sample.kept.shape[::-1]) if composed else sample.labels
         if not composed:
-            labels = _bent(labels, rng)
+            labels = bent(labels, rng)
         palette = self._palette_for(labels, rng, named=composed and rng.random() < 0.4)
         if rng.random() < (0.15 if composed else 0.5):
             labels = with_plain_brushes(labels, rng)
@@ -129,13 +129,3 @@ def _tint(rng: np.random.Generator) -> Array:
     saturation = np.exp(rng.normal(0, 0.12))
     hue = Rotation.from_rotvec(np.full(3, angle / 3**0.5)).as_matrix()
     return hue @ (saturation * np.eye(3) + (1 - saturation) / 3) * np.exp(rng.normal(0, 0.06))
-
-
-def _bent(labels: Labels, rng: np.random.Generator) -> Labels:
-    """A new layout from an old one: stretched unevenly across and down, which keeps water level and trees upright."""
-
-    def uneven(length: int) -> Array:
-        knots = np.cumsum([0, *rng.uniform(0.6, 1.4, 4)])
-        return np.interp(np.linspace(0, 4, length), range(5), knots / knots[-1] * (length - 1)).astype(int)
-
-    return labels[uneven(labels.shape[0])][:, uneven(labels.shape[1])]

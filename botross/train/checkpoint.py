@@ -26,29 +26,33 @@ class Progress:
     seconds: float = 0
 
 
-def save_checkpoint(run: Path, stepper: Stepper, progress: Progress) -> None:
-    state = {"format": FORMAT, "options": asdict(stepper.options), "progress": asdict(progress), **stepper.state_dict()}
-    with written_whole(run / FILE) as scratch, scratch.open("wb") as file:
-        torch.save(state, file)
-        file.flush()
-        os.fsync(file.fileno())
+def write_state(file: Path, state: dict[str, Any]) -> None:
+    with written_whole(file) as scratch, scratch.open("wb") as stream:
+        torch.save({"format": FORMAT, **state}, stream)
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
-def read_checkpoint(run: Path) -> dict[str, Any]:
+def read_state(file: Path, *, lazily: bool = False) -> dict[str, Any]:
+    """`lazily`, tensors are read only when they are used, and the file stays open."""
     try:
-        state = torch.load(run / FILE, "cpu", weights_only=True)
+        state = torch.load(file, "cpu", weights_only=True, mmap=lazily)
     except (RuntimeError, EOFError, OSError, UnpicklingError) as error:
-        raise BotRossError(f"{run / FILE}: is damaged; restore it, or delete it to start again") from error
+        raise BotRossError(f"{file}: is damaged; restore it, or delete it to start again") from error
     if state["format"] > FORMAT:
-        raise BotRossError(f"{run / FILE}: was saved by a newer Bot Ross; upgrade the package")
+        raise BotRossError(f"{file}: was saved by a newer Bot Ross; upgrade the package")
     return state
+
+
+def save_checkpoint(run: Path, stepper: Stepper, progress: Progress) -> None:
+    write_state(run / FILE, {"options": asdict(stepper.options), "progress": asdict(progress), **stepper.state_dict()})
 
 
 def load_checkpoint(run: Path, stepper: Stepper) -> Progress:
     """Restore `stepper` from the run's checkpoint, if it has one."""
     if not (run / FILE).exists():
         return Progress()
-    state = read_checkpoint(run)
+    state = read_state(run / FILE)
     saved = TrainingOptions(**state["options"])
     if changed := [name for name in _FIXED if getattr(saved, name) != getattr(stepper.options, name)]:
         raise BotRossError(f"{run}: holds a run with another {' and '.join(changed)}; use its preset or another folder")

@@ -1,7 +1,8 @@
-"""Makes a careful label map look as a visitor would have drawn it, so that the generator learns to add the detail."""
+"""Makes careful label maps look as visitors would have drawn them, so that the generator learns to add the detail."""
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from botross.core.brushes import BRUSH_IDS, TREES, Labels
 
@@ -19,6 +20,16 @@ def with_plain_brushes(labels: Labels, rng: np.random.Generator) -> Labels:
     for name, choices in _PLAIN.items():
         table[BRUSH_IDS[name]] = BRUSH_IDS[str(rng.choice(choices))]
     return table[labels]
+
+
+def bent(labels: Labels, rng: np.random.Generator) -> Labels:
+    """A new layout from an old one: stretched unevenly across and down, which keeps water level and trees upright."""
+
+    def uneven(length: int) -> NDArray[np.intp]:
+        knots = np.cumsum([0, *rng.uniform(0.6, 1.4, 4)])
+        return np.interp(np.linspace(0, 4, length), range(5), knots / knots[-1] * (length - 1)).astype(int)
+
+    return labels[uneven(labels.shape[0])][:, uneven(labels.shape[1])]
 
 
 def coarsen(labels: Labels, rng: np.random.Generator) -> Labels:

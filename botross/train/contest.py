@@ -86,8 +86,9 @@ class Contest:
         own = slice(self.options.paired)
         views = zip(played.real_views[1:], played.fake_views[1:], strict=True)
         features = [(fake[own] - real[own]).abs().mean(dtype=torch.float32) for real, fake in views]
-        error = (played.fake[own] - played.real[own]) * played.batch.kept[own, None]
-        colour = functional.avg_pool2d(error, 16).abs().mean() + self._colour_error(played)
+        batch = played.batch
+        colour = functional.avg_pool2d((played.fake[own] - played.real[own]) * batch.kept[own, None], 16).abs().mean()
+        colour = colour + colour_error(played.fake, batch.indices, batch.palette, batch.place, batch.kept)
         realness = torch.stack([(score * weight).mean() for score, weight in verdicts]).sum()
         losses = {
             "generator/adversarial": -adversarial_weight * realness,
@@ -99,16 +100,16 @@ class Contest:
             losses["generator/brush"] = self.options.brush_weight * _misreading(reading, played.fake_coverage)
         return losses
 
-    def _colour_error(self, played: Round) -> Tensor:
-        """How far each region's inside is from its palette, on average."""
-        batch = played.batch
-        coverage = coverage_of(batch.indices, self.brushes)
-        with torch.autocast(coverage.device.type, enabled=False):
-            error = functional.avg_pool2d(played.fake, 4) - colour_map(coverage, batch.palette, batch.place)
-            inside = _inside(coverage) * batch.kept[:, None, ::4, ::4]
-            areas = inside.sum((2, 3))
-            means = torch.einsum("nkhw,nchw->nkc", inside, error) / (areas[..., None] + 1)
-        return (means.abs().mean(2) * areas.sqrt()).sum() / (areas.sqrt().sum() + 1)
+
+def colour_error(painted: Tensor, indices: Tensor, palette: Tensor, place: Tensor, kept: Tensor) -> Tensor:
+    """How far each region's inside is from its palette, on average."""
+    coverage = coverage_of(indices, palette.shape[1])
+    with torch.autocast(coverage.device.type, enabled=False):
+        error = functional.avg_pool2d(painted, 4) - colour_map(coverage, palette, place)
+        inside = _inside(coverage) * kept[:, None, ::4, ::4]
+        areas = inside.sum((2, 3))
+        means = torch.einsum("nkhw,nchw->nkc", inside, error) / (areas[..., None] + 1)
+    return (means.abs().mean(2) * areas.sqrt()).sum() / (areas.sqrt().sum() + 1)
 
 
 def _shifted(whole: int, part: int, device: torch.device) -> Tensor:

@@ -11,6 +11,7 @@ from torch.nn import functional
 from tqdm.auto import tqdm
 
 from botross.core.brushes import BRUSH_IDS, LEFT_OUT, Labels
+from botross.core.errors import BotRossError
 from botross.core.files import cache_folder
 from botross.core.images import decode_image, load_image, save_image
 from botross.data.catalogue import read_catalogue
@@ -44,7 +45,7 @@ def label_paintings(paintings: Paintings, features: Features | None = None) -> P
     """The cache folder of every painting's model-labelled map. Missing ones are made, about one a second."""
     version = hashlib.sha256(HEAD_FILE.read_bytes() + OUTLINES_FILE.read_bytes()).hexdigest()[:12]
     folder = cache_folder() / "model-labels" / version
-    missing = [name for name in paintings.names if not (folder / name).exists()]
+    missing = [name for name in paintings.names if not _is_whole(folder / name)]
     for name in tqdm(missing, "Labelling paintings", disable=not missing):
         picture = paintings.picture(name)
         evidence = paintings.evidence(name, picture.size)
@@ -53,6 +54,14 @@ def label_paintings(paintings: Paintings, features: Features | None = None) -> P
         labels[~evidence.kept] = LEFT_OUT
         save_image(Image.fromarray(labels), folder / name)
     return folder
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        decode_image(path)
+    except BotRossError:
+        return False
+    return True
 
 
 def fit_head(paintings: Paintings, features: Features, epochs: int = 12, seed: int = 0) -> Head:

@@ -15,6 +15,7 @@ from tqdm.auto import tqdm
 
 from botross.core.brushes import BRUSHES
 from botross.core.errors import BotRossError
+from botross.core.files import PARTIAL
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
@@ -63,7 +64,7 @@ class Trainer:
             f"from step {self.progress.step}"
         )
         if accelerator.is_main_process:
-            for leftover in self.run.glob(".partial-*"):
+            for leftover in self.run.glob(f"{PARTIAL}*"):
                 shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
         accelerator.init_trackers("logs", {name: str(value) for name, value in asdict(self.options).items()})
         self._take_steps()
@@ -179,4 +180,5 @@ class Trainer:
         device, processes = self.accelerator.device, self.accelerator.num_processes
         name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
         facts = {"pairs": len(self.fitted), "processes": processes, "device": name}
-        save_model(self.run, self._painter(), self.options, self.progress, **facts)
+        progress = {"steps": self.progress.step, "seconds": round(self.progress.seconds)}
+        save_model(self.run, self._painter(), {**progress, **facts, "options": asdict(self.options)})

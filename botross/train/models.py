@@ -6,25 +6,26 @@ from pathlib import Path
 from PIL import Image
 
 from botross.core.brushes import BRUSHES, Labels
+from botross.core.hub import model_folder
 from botross.core.runtime import best_device
-from botross.painting.painter import Painter
-from botross.train.checkpoint import FILE, read_checkpoint
+from botross.painting.painter import BUNDLED, Painter
+from botross.train.checkpoint import FILE, read_state
 from botross.train.pix2pix import Pix2Pix
 
 
-def open_painter(model: str, device: str | None = None) -> Painter:
-    """A model's folder, a run that holds one, a Hub id, or "bundled"."""
+def find_model(model: str) -> Path:
+    """The folder of a model, of a run's model, of a Hub id, or of "bundled"."""
     if (Path(model) / "model").is_dir():
-        return Painter.from_pretrained(Path(model) / "model", device)
-    return Painter.from_pretrained(None if model == "bundled" else model, device)
+        return Path(model) / "model"
+    return BUNDLED if model == "bundled" else model_folder(model)
 
 
 def open_model(model: str) -> Callable[[Labels, int], Image.Image]:
-    """What `open_painter` opens, or the run of a baseline, as a function of a label map and a seed."""
-    state = read_checkpoint(Path(model)) if (Path(model) / FILE).exists() else None
+    """What `find_model` finds, or the run of a baseline, as a function of a label map and a seed."""
+    state = read_state(Path(model) / FILE, lazily=True) if (Path(model) / FILE).exists() else None
     if state and state["options"]["method"] != "botross":
         baseline = Pix2Pix(BRUSHES).eval().to(best_device())
         baseline.load_state_dict(state["average"])
         return lambda labels, seed: baseline.paint(labels)
-    painter = open_painter(model)
+    painter = Painter.from_pretrained(find_model(model))
     return lambda labels, seed: painter.paint(labels, seed=seed, scale=1)

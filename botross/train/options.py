@@ -36,6 +36,15 @@ class TrainingOptions:
         return self.batch - int(self.unpaired * self.batch)
 
 
+@dataclass(frozen=True)
+class PolishOptions:
+    steps: int = 600
+    watch: int = 24  # the first steps only fill the tallies
+    rate: float = 3e-4  # over the root of each layer's fan-in
+    seed: int = 0
+    checkpoint_seconds: float = 120
+
+
 PRESETS: dict[Preset, TrainingOptions] = {
     "smoke": TrainingOptions(
         steps=12,

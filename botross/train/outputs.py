@@ -2,22 +2,20 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PIL import Image
 
 from botross.core.brushes import Labels, draw_labels
-from botross.core.files import written_whole
+from botross.core.files import PARTIAL, written_whole
 from botross.core.images import save_image
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
-from botross.train.checkpoint import Progress
-from botross.train.options import TrainingOptions
 from botross.train.samples import Sample
 from botross.train.sheets import contact_sheet
 
+RECORD = "training.json"
 _COMPOSED_SEEDS = (14, 9, 26)
 
 
@@ -30,12 +28,11 @@ def save_previews(run: Path, paint: Callable[[Labels], Image.Image], samples: Se
     save_image(contact_sheet(crude, len(crude), 448), run / "previews" / f"crude-{step:07}.jpg")
 
 
-def save_model(run: Path, painter: Painter, options: TrainingOptions, progress: Progress, **facts: object) -> None:
+def save_model(run: Path, painter: Painter, record: Mapping[str, object]) -> None:
     """Bring `run / "model"` up to date, each file whole, with the facts of its training for the model card."""
-    with tempfile.TemporaryDirectory(dir=run, prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(dir=run, prefix=PARTIAL) as scratch:
         painter.save_pretrained(scratch)
-        record = {"steps": progress.step, "seconds": round(progress.seconds), **facts, "options": asdict(options)}
-        Path(scratch, "training.json").write_text(json.dumps(record, indent=2) + "\n")
+        Path(scratch, RECORD).write_text(json.dumps(record, indent=2) + "\n")
         for file in sorted(Path(scratch).rglob("*.*")):
             with written_whole(run / "model" / file.relative_to(scratch)) as target:
                 file.replace(target)

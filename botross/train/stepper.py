@@ -48,7 +48,7 @@ class Stepper:
         self.settings = torch.zeros(len(Settings._fields), device=device)
         ours = options.method == "botross"
         groups = [
-            _by_fan_in(generator) if ours else {1.0: [*generator.parameters()]},
+            by_fan_in(generator) if ours else {1.0: [*generator.parameters()]},
             {1.0: [*contest.critic.parameters()]},
         ]
         self.factors = [torch.tensor([*group], device=device) for group in groups]
@@ -152,7 +152,7 @@ class Stepper:
             optimiser.zero_grad()
 
 
-def _by_fan_in(network: nn.Module) -> dict[float, list[nn.Parameter]]:
+def by_fan_in(network: nn.Module) -> dict[float, list[nn.Parameter]]:
     """Weights by their share of the learning rate, which is such that every layer changes at the same relative pace."""
     groups: dict[float, list[nn.Parameter]] = {}
     for weight in network.parameters():

@@ -141,11 +141,16 @@ def test_a_saved_model_keeps_its_own_brushes_and_a_broken_one_is_refused(tmp_pat
         Painter.from_pretrained(tmp_path)
 
 
-def test_the_enlarger_restores_a_shrunk_painting_better_than_lanczos(painter):
-    sharp = painter.paint(compose_sketch(1), scale=1)
-    small = sharp.resize((224, 168), Image.Resampling.BILINEAR)
-    ours, lanczos = painter.enlarge(small), small.resize(sharp.size, Image.Resampling.LANCZOS)
-    assert np.abs(pixels(ours) - pixels(sharp)).mean() < 0.95 * np.abs(pixels(lanczos) - pixels(sharp)).mean()
+def test_the_doubled_picture_is_the_same_picture_with_more_fine_detail_than_lanczos_gives(painter):
+    small = painter.paint(compose_sketch(1), scale=1)
+    ours, lanczos = painter.enlarge(small), small.resize((896, 672), Image.Resampling.LANCZOS)
+
+    def finest_octave(picture):
+        soft = picture.resize(small.size, Image.Resampling.LANCZOS).resize(picture.size, Image.Resampling.LANCZOS)
+        return np.abs(pixels(picture) - pixels(soft)).mean()
+
+    assert finest_octave(ours) > 2 * finest_octave(lanczos)
+    assert np.abs(pixels(ours.resize(small.size, Image.Resampling.LANCZOS)) - pixels(small)).mean() < 1.5
 
 
 @given(st.integers(0, 10**9))

@@ -17,7 +17,7 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
-from botross.train.checkpoint import read_checkpoint
+from botross.train.checkpoint import FILE, read_state
 from botross.train.contest import real_pixels
 from botross.train.loop import Trainer
 from botross.train.models import open_model
@@ -25,6 +25,10 @@ from botross.train.options import PRESETS, for_method
 
 SMOKE = PRESETS["smoke"]
 SCRIPT = Path(__file__).parents[2] / "training" / "train_painter.py"
+
+
+def read_checkpoint(run):
+    return read_state(run / FILE)
 
 
 def same_state(a, b):

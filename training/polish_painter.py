@@ -1,0 +1,40 @@
+"""Polish a trained painter: `python training/polish_painter.py runs/painter`. Run it again to resume."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botross.core.errors import exit_on_error
+from botross.core.files import refuse_overwriting
+from botross.painting.painter import Painter
+from botross.train.models import find_model
+from botross.train.options import PolishOptions
+from botross.train.outputs import RECORD
+from botross.train.pairs import load_pairs
+from botross.train.polish import Polisher
+from botross.train.samples import load_samples
+
+_OUTPUT = Path("runs/polished")
+
+
+def main(
+    model: Annotated[str, typer.Argument(help="A run, a model's folder, a Hub id or 'bundled'.")],
+    output: Annotated[Path, typer.Option(help="The run's folder. A checkpoint there is resumed.")] = _OUTPUT,
+    data: Annotated[str | None, typer.Option(help="The pairs it was trained on; by default the fetched data.")] = None,
+    steps: Annotated[int, typer.Option(min=1, help="One whole picture each.")] = PolishOptions.steps,
+    seed: Annotated[int, typer.Option(min=0)] = PolishOptions.seed,
+) -> None:
+    """Draw a painter's pictures towards the spread of the real paintings."""
+    folder = find_model(model)
+    start = Painter.from_pretrained(folder)
+    refuse_overwriting([output / "model/generator/config.json"], [folder / "generator/config.json"])
+    record = json.loads((folder / RECORD).read_bytes()) if (folder / RECORD).exists() else {}
+    samples = load_samples(load_pairs(data, start.brushes)["train"], start.generator.config.side)
+    Polisher(output, start, samples, PolishOptions(steps=steps, seed=seed), record).polish()
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        typer.run(main)
