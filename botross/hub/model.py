@@ -17,9 +17,9 @@ from botross.hub.pipeline import BotRossPipeline
 from botross.hub.upload import Files, Repo
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import BUNDLED, Painter
+from botross.train.outputs import RECORD
 from botross.train.sheets import contact_sheet
 
-RECORD = "training.json"
 _SAMPLES = 4
 
 
