@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.collage import empty_cache, timed
 from benchmarks.stroke import running_app
+from benchmarks.suite.commands import run_command
 from benchmarks.suite.inputs import write_crops
 from botross import find_themes
 from botross.data.collection import open_collection
@@ -95,12 +96,8 @@ def time_large(count: int = 10_000) -> None:
     paintings = [picture.load() for picture in open_collection(PAINTINGS).pictures]
     with tempfile.TemporaryDirectory() as folder:
         write_crops(paintings, Path(folder), count, np.random.default_rng(0))
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "botross", "cluster", folder, "-o", f"{folder}/out"]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    assert status == 0
-    print(f"{count:,} pictures            {seconds:.0f} s ({cpu:.0f} core-seconds), {usage.ru_maxrss / 2**20:.2f} GiB")
+        result = run_command("cluster", folder, "-o", f"{folder}/out")
+    print(f"{count:,} pictures            {result.seconds:.0f} s, {result.megabytes:,.0f} MB")
 
 
 def measure_tags() -> None:

@@ -16,7 +16,7 @@ def cells(features: Sequence[str], wanted: Sequence[Inputs], warm_up: Inputs) ->
     yield attempt(("start", "`botross --help`"), _help)
     for feature in features:
         for inputs in wanted:
-            yield attempt(inputs.row(feature), partial(_run, *_arguments(feature, inputs)))
+            yield attempt(inputs.row(feature), partial(run_command, *_arguments(feature, inputs)))
 
 
 def _arguments(feature: str, inputs: Inputs) -> Sequence[object]:
@@ -33,10 +33,10 @@ def _arguments(feature: str, inputs: Inputs) -> Sequence[object]:
 
 
 def _help() -> Result:
-    return sorted((_run("--help") for _ in range(HELP_RUNS)), key=lambda result: result.seconds)[HELP_RUNS // 2]
+    return sorted((run_command("--help") for _ in range(HELP_RUNS)), key=lambda result: result.seconds)[HELP_RUNS // 2]
 
 
-def _run(*arguments: object) -> Result:
+def run_command(*arguments: object) -> Result:
     command, start = [sys.executable, "-m", "botross", *map(str, arguments)], time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
 
