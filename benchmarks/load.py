@@ -92,7 +92,8 @@ class Visitor:
             x, y = (self.chance.randrange(side) for side in CANVAS)
             for _ in range(round(self.chance.uniform(*STROKE) / 0.1)):
                 x, y = x + self.chance.randint(-20, 20), y + self.chance.randint(-20, 20)
-                self.update(Wanted(cv2.circle(labels, (x, y), 18, (brush,), -1).copy(), drawing=True))
+                cv2.circle(labels, (x, y), 18, (brush,), -1)
+                self.update(Wanted(labels.copy(), drawing=True))
                 await asyncio.sleep(0.1)
             self.update(Wanted(labels, drawing=False))
             self.unanswered.append(self.wanted.since)

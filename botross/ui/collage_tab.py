@@ -102,7 +102,7 @@ def build(studio: Studio) -> None:
         pieces = show_cut(now.sources[event.value], now.size, now.cut, now.piece_size)
         return gr.update(closeup={"name": event.value, "url": data_url(pieces), "token": secrets.token_hex(8)})
 
-    quiet = QUIET | {"trigger_mode": "always_last"}
+    quiet: dict[str, Any] = QUIET | {"trigger_mode": "always_last"}
     again.click(None, None, seed, js="() => Math.floor(Math.random() * 1e6)", **quiet)
     changes = [control.change for control in (picker.choice, cut, layout, piece_size, edges, seed)]
     gr.on(

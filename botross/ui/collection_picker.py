@@ -82,7 +82,7 @@ def collection_picker(studio: Studio) -> Picker:
     def take_uploads(uploads: list[str] | None, chosen: Choice) -> Choice:
         return replace(chosen, kind="uploads", uploads=uploaded_collection(uploads)) if uploads else chosen
 
-    quiet = QUIET | {"concurrency_limit": None}
+    quiet: dict[str, Any] = QUIET | {"concurrency_limit": None}
     kinds.input(pick, [kinds, choice], [choice, fetching, files], **quiet)
     files.change(take_uploads, [files, choice], choice, **quiet)
     fetch.click(fetch_paintings, choice, [choice, fetching], show_progress_on=kinds, api_visibility="private")

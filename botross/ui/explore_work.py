@@ -24,8 +24,8 @@ from botross.ui.uploads import download_path
 KEPT = 8
 SHOWN = 6
 
-QUICK = QUIET | {"concurrency_limit": 4}
-SLOW = QUIET | {"show_progress": "full", "concurrency_id": COLLECTION_LINE}
+QUICK: dict[str, Any] = QUIET | {"concurrency_limit": 4}
+SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": COLLECTION_LINE}
 
 
 @dataclass(frozen=True)

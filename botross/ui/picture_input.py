@@ -1,5 +1,6 @@
 """The box that takes one picture from the visitor."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import gradio as gr
@@ -10,6 +11,7 @@ from botross.core.images import SUFFIXES, load_image
 from botross.ui.messages import toast_text
 from botross.ui.studio import MAX_SHOWN_SIDE, QUIET, Trigger
 from botross.ui.theme import asset
+from botross.ui.uploads import saved_picture
 
 _BROWSERS_CANNOT_SHOW = {"HEIF", "TIFF"}
 
@@ -37,7 +39,9 @@ def picture_input(label: str, **options: Any) -> PictureInput:
             gr.Warning(toast_text(error))
             return {box: None}
         with Image.open(file["path"]) as stored:
-            return {box: picture} if stored.format in _BROWSERS_CANNOT_SHOW else {accepted: file["path"]}
+            if stored.format not in _BROWSERS_CANNOT_SHOW:
+                return {accepted: file["path"]}
+        return {box: saved_picture(picture, f"{Path(file['path']).stem}.png")}
 
     # Gradio's own preprocessing would fail on a bad file first, and without a message.
     box.change(check, box, [box, accepted], preprocess=False, concurrency_id="uploads", **QUIET)

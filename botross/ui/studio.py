@@ -1,4 +1,4 @@
-"""What the tabs share: the painter, a few controls, and passing pictures to one another.
+"""What the tabs share: the painter, and passing pictures to one another.
 
 A tab is a module `botross.ui.<name>_tab` whose `build(studio)` lays it out inside its `gr.Tab`:
 
@@ -15,6 +15,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gradio as gr
@@ -26,6 +27,7 @@ from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection
 from botross.ui.guarded import PICTURE_LINE
 from botross.ui.jobs import job
+from botross.ui.uploads import saved_picture
 
 if TYPE_CHECKING:
     from botross.painting.painter import Painter
@@ -38,6 +40,9 @@ MAX_SHOWN_SIDE = 2048
 
 Trigger = Callable[..., Any]
 """An event listener such as `button.click`."""
+
+
+_as_file = partial(saved_picture, name="sent.png")
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class Studio:
         """Fires on a visitor's first look at this tab, and again after each picture that is sent to it."""
         return self._arrivals[self.current].change
 
-    def receive(self, inbox: Component, convert: Callable[[Image.Image], Any] = lambda picture: picture) -> None:
+    def receive(self, inbox: Component, convert: Callable[[Image.Image], Any] = _as_file) -> None:
         """Make `convert(picture)` the value of `inbox` whenever another tab sends this one a picture."""
         self._inboxes[self.current] = (inbox, convert)
 

@@ -11,7 +11,7 @@ from gradio.components import Component
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.core.images import load_image, save_image
+from botross.core.images import load_image
 from botross.data.examples import Example
 from botross.style.options import DEFAULTS, HELP, RANGES, Method, StyleOptions
 from botross.ui.guarded import STYLE_LINE, refuse_if_full
@@ -21,7 +21,7 @@ from botross.ui.picture_input import picture_input
 from botross.ui.studio import MAX_SHOWN_SIDE, QUIET, Studio, intro
 from botross.ui.style_examples import example_strip, offered_photos, offered_styles
 from botross.ui.theme import ASSETS, asset
-from botross.ui.uploads import download_path
+from botross.ui.uploads import saved_picture
 from botross.ui.zerogpu import gpu_job
 
 if TYPE_CHECKING:  # it imports torch, which the page should not wait for
@@ -88,9 +88,9 @@ def build(studio: Studio) -> None:
         weights = [1 - given[share], given[share]] if given[second] else None
         transfer = Transfer(given[photo], blend, options, weights=weights)
         yield {status: _status(download_notice() or "Looking at the brushwork…", None)}
-        before, done = _saved(transfer.photo, "photo.jpg"), 0.0
+        before, done = saved_picture(transfer.photo, "photo.jpg"), 0.0
         for done, picture in run(transfer):
-            after = _saved(picture, "stylized.png" if done == 1 else "stylized.jpg")
+            after = saved_picture(picture, "stylized.png" if done == 1 else "stylized.jpg")
             text = "Done. Drag the handle to compare." if done == 1 else f"Painting… {done:.0%}"
             yield {result: (before, after), download: after, status: _status(text, done)}
         if done < 1:
@@ -133,7 +133,8 @@ def _picker(examples: list[Example]) -> Callable[..., Any]:
     def pick(runs: int, event: gr.SelectData) -> Any:
         if event.index not in range(len(examples)):
             return gr.skip()
-        return load_image(examples[event.index].path, max_side=MAX_SHOWN_SIDE), *_restart(runs)
+        picture = load_image(examples[event.index].path, max_side=MAX_SHOWN_SIDE)
+        return saved_picture(picture, "example.png"), *_restart(runs)
 
     return pick
 
@@ -176,11 +177,6 @@ def _status(text: str, done: float | None) -> str:
     """A line of our own text under a bar, which pulses if `done` is None."""
     value = "" if done is None else f' value="{done:.3f}"'
     return f'<progress aria-label="Progress"{value}></progress><p>{text}</p>'
-
-
-def _saved(picture: Image.Image, name: str) -> str:
-    save_image(picture, path := download_path(name))
-    return str(path)
 
 
 def _add_endpoint(run: Callable[..., Previews]) -> None:

@@ -12,7 +12,10 @@ from collections.abc import Container
 from functools import cache
 from pathlib import Path
 
+from PIL import Image
+
 from botross.core.errors import BotRossError
+from botross.core.images import save_image
 
 FILE_SECONDS = 30 * 60
 """How long uploads and results stay on the server, unless BOTROSS_FILE_SECONDS says otherwise."""
@@ -52,6 +55,12 @@ def uploaded_file(path: str) -> Path:
 def download_path(name: str) -> Path:
     """A new path for a result."""
     return upload_folder() / secrets.token_hex(16) / name
+
+
+def saved_picture(picture: Image.Image, name: str) -> str:
+    """Its path. Given the picture itself, Gradio would take several times as long to compress it."""
+    save_image(picture, path := download_path(name))
+    return str(path)
 
 
 def for_visitor(error: BotRossError) -> str:
