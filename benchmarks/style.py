@@ -75,7 +75,8 @@ def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork,
             yield float(transfer.loss)
 
     theirs, runner = clocked(baseline()), clocked(ours())
-    curve, own = [], []
+    curve: list[tuple[float, float]] = []
+    own: list[tuple[float, float]] = []
     for step, point in enumerate(theirs):
         curve.append(point)
         if step % 2:

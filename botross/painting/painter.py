@@ -97,7 +97,7 @@ class Painter:
         if not isinstance(mood, str):
             palette = self.colourist.from_picture(load_image(mood, max_side=128), rng)
         elif mood == "auto":
-            palette = self.colourist.for_layout(layout_of(self._indices(labels), len(self.brushes)), rng)
+            palette = self.colourist.for_layout(layout_of(self._indices(labels), len(self.brushes)), _unsigned(seed))
         elif mood in MOODS:
             palette = self.colourist.named(mood, rng)
         else:

@@ -14,7 +14,7 @@ from botross.painting.moods import MOODS
 
 Palette = NDArray[np.float32]
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
-_CANDIDATES = 32
+CANDIDATES = 32
 _EXPOSURES = (0.32, 0.62)  # a picture's mean lightness
 _GRASS_HUES = (0.14, 0.7)  # from ochre to the violet of dusk
 _WORST_FLAW = 0.14  # a palette that mending moves further is not used
@@ -45,10 +45,10 @@ class Colourist:
         """How unlike `layout` each training painting is composed."""
         return np.square(self.compositions - self._composition(layout)).sum((1, 2))
 
-    def for_layout(self, layout: NDArray[np.float32], rng: np.random.Generator) -> Palette:
-        """The mended colours of a painting that is composed like the sketch."""
-        nearest = self.usable[np.argsort(self.distances(layout)[self.usable])[:_CANDIDATES]]
-        return self._mended(self.palettes[rng.choice(nearest)], layout)
+    def for_layout(self, layout: NDArray[np.float32], take: int) -> Palette:
+        """The mended colours of a painting that is composed like the sketch: for take 0 the most like it, and so on."""
+        nearest = self.usable[np.argsort(self.distances(layout)[self.usable])[:CANDIDATES]]
+        return self._mended(self.palettes[nearest[take % len(nearest)]], layout)
 
     def named(self, mood: str, rng: np.random.Generator) -> Palette:
         """A mood's colours, varied a little from take to take."""
@@ -97,7 +97,7 @@ class Colourist:
         return np.sqrt(merged) * np.array([*weights, 1], np.float32)[:, None]
 
     def _mended(self, palette: Palette, layout: NDArray[np.float32]) -> Palette:
-        """`palette` with no bleached or murky scan, black blot, red grass or trees as pale as the sky."""
+        """`palette` with no bleached or murky scan, black blot, red grass, green sky or trees as pale as it."""
 
         def lightness() -> NDArray[np.float32]:
             return (palette[:, 0] * (1 - self.heights) + palette[:, 1] * self.heights) @ _LUMA
@@ -106,11 +106,13 @@ class Colourist:
         palette = palette * (exposure.clip(*_EXPOSURES) / exposure)
         light = dict(zip(self.names, lightness(), strict=True))
         sky = np.clip(light.get("sky", 0.6), 0.42, 0.82)
-        darkest = {"sky": sky, "pine": 0.11, "trunk": 0.11}
+        darkest = {"sky": sky, "pine": 0.11, "trunk": 0.11, "rock": 0.21, "grass": 0.2}
         palest = {"sky": sky, "snow": 0.9, "cloud": 0.9} | dict.fromkeys(("tree", "pine", "leafy"), sky - 0.12)
         for name, ends in zip(self.names, palette, strict=True):
             ends *= min(palest.get(name, 0.74) / (light[name] + 1e-6), 1)
             ends += max(darkest.get(name, 0.14) - light[name], 0)
+            if name == "sky":
+                ends[:, 1] = np.minimum(ends[:, 1], np.maximum(0.96 * ends[:, 0], ends[:, 2]))
             if name == "grass":
                 ends[:] = [_grassy(colour) for colour in ends.clip(0, 1)]
         return palette.clip(0, 1).astype(np.float32)
@@ -120,7 +122,7 @@ def _grassy(colour: NDArray[np.float32]) -> NDArray[np.float32]:
     """`colour`, or if it is red or purple the nearest hue of grass, at the same lightness."""
     hue, saturation, value = colorsys.rgb_to_hsv(*colour)
     turned = np.array(colorsys.hsv_to_rgb(np.clip(hue - (hue > 0.85), *_GRASS_HUES), saturation, value), np.float32)
-    return turned * (colour @ _LUMA) / (turned @ _LUMA + 1e-6)
+    return turned * float(colour @ _LUMA / (turned @ _LUMA + 1e-6))
 
 
 def _parse(colour: str) -> list[float]:

@@ -18,7 +18,7 @@ from botross.core.brushes import brush_indices
 from botross.core.errors import BotRossError
 from botross.painting.generator import whole_canvas
 from botross.painting.painter import Painter
-from botross.painting.palettes import layout_of
+from botross.painting.palettes import CANDIDATES, layout_of
 from botross.train.checkpoint import read_state, write_state
 from botross.train.coarsen import bent, coarsen, with_plain_brushes
 from botross.train.contest import colour_error
@@ -98,11 +98,13 @@ class Polisher:
     def _sketch(self, sample: Sample, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """A layout like the sample's, though not the one that the generator has by heart, and its "auto" colours."""
         half = (self.size[0] // 2, self.size[1] // 2)
-        labels = cv2.resize(bent(sample.labels[:, :: rng.choice([-1, 1])], rng), half, interpolation=cv2.INTER_NEAREST)
+        labels = bent(sample.labels[:, :: rng.choice([-1, 1])], rng)
+        labels = cv2.resize(labels, half, interpolation=cv2.INTER_NEAREST).astype(np.uint8)
         if rng.random() < 0.6:
             labels = with_plain_brushes(labels, rng)
-        indices = brush_indices(coarsen(labels.astype(np.uint8), rng), self.painter.brushes)
-        palette = self.painter.colourist.for_layout(layout_of(indices, len(self.painter.brushes)), rng)
+        indices = brush_indices(coarsen(labels, rng), self.painter.brushes)
+        layout = layout_of(indices, len(self.painter.brushes))
+        palette = self.painter.colourist.for_layout(layout, int(rng.integers(CANDIDATES)))
         return torch.tensor(indices[None]).to(self.painter.device), torch.tensor(palette[None]).to(self.painter.device)
 
     def _painting(self, index: int) -> Summary:
