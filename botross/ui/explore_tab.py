@@ -37,10 +37,11 @@ def build(studio: Studio) -> None:
     with gr.Row(elem_id="explore-choices"):
         with gr.Column(scale=4, min_width=280):
             picker = collection_picker(studio)
-        choices = [(f"Compare by {name}", name) for name in FEATURES]
-        features = gr.Dropdown(
-            choices, value=ThemeOptions.features, label="Features", container=False, filterable=False, min_width=180
-        )
+        with gr.Column(scale=3, min_width=280):
+            choices = [(f"By {name}", name) for name in FEATURES]
+            features = gr.Radio(
+                choices, value=ThemeOptions.features, label="Features", container=False, elem_classes="collections"
+            )
     setup = f"const sendEvents = {json.dumps(studio.event_names)};\n"
     explorer = gr.HTML(
         html_template="<div></div>",
@@ -62,7 +63,7 @@ def build(studio: Studio) -> None:
     _add_endpoint(picker)
 
 
-def _show_themes(studio: Studio, picker: Picker, features: gr.Dropdown, explorer: gr.HTML, study: gr.State) -> None:
+def _show_themes(studio: Studio, picker: Picker, features: gr.Radio, explorer: gr.HTML, study: gr.State) -> None:
     def study_of(choice: Choice, kind: Features) -> Study:
         collection = picker.open(choice)
         return Study(collection, ThemeOptions(features=kind), collection.key)

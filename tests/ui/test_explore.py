@@ -48,8 +48,10 @@ def test_a_visitor_slides_looks_renames_and_exports(page):
 
     titles = page.locator(".themes textarea")
     for title in (titles.nth(0), titles.nth(1)):
-        title.fill("=Mine")
-        title.press("Enter")
+        title.clear()
+        title.press_sequentially("=Mine")
+        title.press("Tab")
+        expect(title).not_to_be_focused()
     expect(page.get_by_text("Another theme has that title")).to_be_visible()
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:

@@ -46,11 +46,12 @@ def test_a_tab_works_on_the_first_look_and_on_each_picture_sent(page, tmp_path):
 
 
 def test_a_bad_upload_is_named_and_dropped(page, tmp_path):
-    (tmp_path / "notes.png").write_text("not a picture")
-    page.locator("#photo input[type=file]").set_input_files(tmp_path / "notes.png")
-    expect(page.locator(".toast-body")).to_contain_text("notes.png: is not a readable picture")
-    expect(page.locator(".toast-body")).not_to_contain_text("/")
-    expect(page.locator("#photo img")).to_have_count(0)
+    for name in ("notes.png", "notes.txt"):
+        (tmp_path / name).write_text("not a picture")
+        page.locator("#photo input[type=file]").set_input_files(tmp_path / name)
+        expect(page.locator(".toast-body")).to_contain_text(f"{name}: is not a readable picture")
+        expect(page.locator(".toast-body")).not_to_contain_text("/")
+        expect(page.locator("#photo img")).to_have_count(0)
 
 
 def test_a_generators_error_reaches_the_visitor_as_text():

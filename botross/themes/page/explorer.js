@@ -72,7 +72,7 @@ function showExplorer(root, page, host) {
       all(".average")[number].focus();
     };
     Object.assign(title, { value: theme.title, readOnly: !host, title: host ? "Type to rename" : "" });
-    title.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), title.blur());
+    title.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), title.blur()));
     title.onchange = () => {
       const typed = title.value.replace(/\s+/g, " ").trim();
       const taken = themes.some((other) => other !== theme && other.title.toLowerCase() === typed.toLowerCase());
