@@ -33,4 +33,4 @@ class Enlarger(ModelMixin, ConfigMixin):  # type: ignore[misc]
         """The network's finest octave over the picture as it was, sharpened a little."""
         large = self(pixels).float()
         with torch.autocast(pixels.device.type, enabled=False):
-            return softened(with_coarse_part(large, pixels), -0.35)
+            return softened(with_coarse_part(large, pixels), -0.2)

@@ -106,7 +106,7 @@ class Colourist:
         palette = palette * (exposure.clip(*_EXPOSURES) / exposure)
         light = dict(zip(self.names, lightness(), strict=True))
         sky = np.clip(light.get("sky", 0.6), 0.42, 0.82)
-        darkest = {"sky": sky, "pine": 0.11, "trunk": 0.11, "rock": 0.21, "grass": 0.2}
+        darkest = {"sky": sky, "pine": 0.11, "trunk": 0.11, "rock": 0.21, "grass": 0.2, "cabin": 0.27}
         palest = {"sky": sky, "snow": 0.9, "cloud": 0.9} | dict.fromkeys(("tree", "pine", "leafy"), sky - 0.12)
         for name, ends in zip(self.names, palette, strict=True):
             ends *= min(palest.get(name, 0.74) / (light[name] + 1e-6), 1)

@@ -23,7 +23,7 @@ HELP = {
     "strength": "0 leaves the photo as it is; at 2 the style may bend its shapes.",
     "stroke_size": "Magnifies the style's brushwork.",
     "keep_colours": "Take only the brushwork from the style.",
-    "effort": "Multiplies the number of steps, and so the time.",
+    "effort": "More steps take longer and give a cleaner surface.",
     "method": "Fast works from coarse to fine; the paper's starts from noise at full size and takes far longer.",
     "seed": "Another seed puts the strokes elsewhere.",
     "weights": "Each style's share of the blend; equal by default.",

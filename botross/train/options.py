@@ -38,7 +38,7 @@ class TrainingOptions:
 
 @dataclass(frozen=True)
 class PolishOptions:
-    steps: int = 600
+    steps: int = 900
     watch: int = 24  # the first steps only fill the tallies
     rate: float = 3e-4  # over the root of each layer's fan-in
     seed: int = 0
