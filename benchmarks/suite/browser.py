@@ -65,6 +65,7 @@ def _style(page: Page, inputs: Inputs) -> Job:
     tab = _open(page, "Style")
     tab.get_by_text("More options").click()
     size = tab.get_by_label("number input for Size", exact=True)
+    page.wait_for_timeout(1000)  # Gradio drops what is typed while a control is still being mounted
     size.fill(str(inputs.scale.style_size))
     size.blur()
     for role in ("photo", "style"):
@@ -75,7 +76,7 @@ def _style(page: Page, inputs: Inputs) -> Job:
             tab.locator(f"#style-{role} input[type=file]").set_input_files(inputs.file(role))
             tab.locator(f"#style-{role} img[src*='{inputs.file(role).stem}']").wait_for()
         tab.get_by_role("button", name="Paint it").click()
-        page.wait_for_function("document.querySelector('#style-status progress').value === 1")
+        page.wait_for_function("document.querySelector('#style-status progress').value === 1", polling=100)
 
     return job
 

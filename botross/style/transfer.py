@@ -26,7 +26,7 @@ START_NOISE = 0.01
 LONG_DESCENT = 41
 """From this many steps on, an eased descent has made up for its slow start."""
 FIRST_PREVIEW_STEP = 6
-PREVIEW_SECONDS = 1.0
+PREVIEW_SECONDS = 2.0
 
 
 class Transfer:
@@ -76,7 +76,7 @@ class Transfer:
                 yield done / total
 
     def previews(self, device: torch.device | str | None = None) -> Iterator[tuple[float, Image.Image]]:
-        """Do the work, yielding the share done and the picture: soon, then about once a second, then the result."""
+        """Do the work, yielding the share done and the picture: soon, then about every 2 s, then the result."""
         due = 0.0
         for step, done in enumerate(self.steps(device), 1):
             if done == 1 or (step >= FIRST_PREVIEW_STEP and time.monotonic() >= due):

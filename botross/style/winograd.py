@@ -46,7 +46,8 @@ def _convolve(
     rows, columns = math.ceil(height / 4), math.ceil(width / 4)
     # NumPy asks the system for huge pages; torch's small ones take as long to hand out as to fill.
     result = torch.from_numpy(np.empty((rows, 4, columns, 4, kernels.shape[2]), np.float32))
-    band = min(max(1, TILES_AT_ONCE // columns), rows)
+    # Threads meet after every operation, so several need larger bands than their caches alone would ask for.
+    band = min(max(1, TILES_AT_ONCE * min(torch.get_num_threads(), 4) ** 2 // columns), rows)
     padded = values.new_zeros(4 * band + 2, 4 * columns + 2, channels)
     for index, target in enumerate(result.split(band)):
         top = 4 * band * index - 1
