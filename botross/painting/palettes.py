@@ -17,6 +17,7 @@ _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 CANDIDATES = 32
 _EXPOSURES = (0.32, 0.62)  # a picture's mean lightness
 _GRASS_HUES = (0.14, 0.7)  # from ochre to the violet of dusk
+_ONE_BRUSH = 0.97
 _WORST_FLAW = 0.14  # a palette that mending moves further is not used
 
 
@@ -46,7 +47,13 @@ class Colourist:
         return np.square(self.compositions - self._composition(layout)).sum((1, 2))
 
     def for_layout(self, layout: NDArray[np.float32], take: int) -> Palette:
-        """The mended colours of a painting that is composed like the sketch: for take 0 the most like it, and so on."""
+        """The mended colours of a painting that is composed like the sketch: for take 0 the most like it, and so on.
+
+        No painting is like a canvas of one brush, which gets the daytime moods in turn.
+        """
+        if layout.sum(1).max() > _ONE_BRUSH:
+            daytime = [palette for mood, palette in self.moods.items() if mood != "night"]
+            return daytime[take % len(daytime)]
         nearest = self.usable[np.argsort(self.distances(layout)[self.usable])[:CANDIDATES]]
         return self._mended(self.palettes[nearest[take % len(nearest)]], layout)
 

@@ -89,6 +89,12 @@ def test_auto_gives_no_red_grass_and_no_black_blot(painter, sketch, seed):
     assert (middle @ LUMA).min() > 0.06
 
 
+def test_a_canvas_of_one_brush_starts_in_summer_and_changes_with_the_take(painter):
+    sea = np.full((30, 40), BRUSH_IDS["sea"], np.uint8)
+    assert np.array_equal(painter.choose_palette(sea), painter.colourist.moods["summer"])
+    assert np.array_equal(painter.choose_palette(sea, seed=1), painter.colourist.moods["spring"])
+
+
 def test_auto_picks_winter_light_for_snow(painter):
     easel = meadow()
     easel.below("snow", [(0, 0.6), (1, 0.6)])
