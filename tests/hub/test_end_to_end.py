@@ -55,7 +55,7 @@ def test_train_push_and_serve_from_the_ids_alone(hub, botross, pairs, tmp_path):
         themes, _ = client.predict(None, k=2, api_name="/find_themes")
 
     ours = Painter.from_pretrained(run / "model").paint(sketch)
-    assert np.abs(np.asarray(painting, int) - ours).mean() < 0.05
+    assert np.abs(np.asarray(painting, int) - ours).max() <= 1
     names = sorted(name for theme in themes["themes"] for name in theme["files"])
     assert names == sorted(path.name for path in (pairs / "paintings").iterdir())
 
