@@ -1,6 +1,5 @@
 """Polish a trained painter: `python training/polish_painter.py runs/painter`. Run it again to resume."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from botross.core.files import refuse_overwriting
 from botross.painting.painter import Painter
 from botross.train.models import find_model
 from botross.train.options import PolishOptions
-from botross.train.outputs import RECORD
+from botross.train.outputs import read_record
 from botross.train.pairs import load_pairs
 from botross.train.polish import Polisher
 from botross.train.samples import load_samples
@@ -30,7 +29,7 @@ def main(
     folder = find_model(model)
     start = Painter.from_pretrained(folder)
     refuse_overwriting([output / "model/generator/config.json"], [folder / "generator/config.json"])
-    record = json.loads((folder / RECORD).read_bytes()) if (folder / RECORD).exists() else {}
+    record = read_record(folder)
     samples = load_samples(load_pairs(data, start.brushes)["train"], start.generator.config.side)
     Polisher(output, start, samples, PolishOptions(steps=steps, seed=seed), record).polish()
 

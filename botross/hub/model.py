@@ -3,7 +3,6 @@
 import io
 import json
 from pathlib import Path
-from typing import Any
 
 import diffusers
 import numpy as np
@@ -17,7 +16,7 @@ from botross.hub.pipeline import BotRossPipeline
 from botross.hub.upload import Files, Repo
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import BUNDLED, Painter
-from botross.train.outputs import RECORD
+from botross.train.outputs import RECORD, read_record
 from botross.train.sheets import contact_sheet
 
 _SAMPLES = 4
@@ -36,7 +35,7 @@ def model_files(repo_id: str, model: str | Path | None = None) -> Files:
             files[f"{part}/{name}"] = folder / part / name
     files["model_index.json"] = json.dumps(index, indent=2).encode()
 
-    record = _read_record(folder / RECORD)
+    record = read_record(folder)
     files[RECORD] = json.dumps(record, indent=2).encode()
     files["samples.jpg"] = _samples(painter)
     files["README.md"] = render_card("model", repo=repo_id, painter=painter, brushes=painter.brushes, record=record)
@@ -50,13 +49,6 @@ def push_model(repo: Repo, folder: str | Path) -> None:
     except BotRossError as error:
         retry = f"botross push model {repo.id} --model {folder}"
         raise BotRossError(f"{error}. The trained model is saved; to publish it, run: {retry}") from error
-
-
-def _read_record(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (OSError, ValueError, TypeError) as error:
-        raise BotRossError(f"{path}: is not a JSON object ({error})") from error
 
 
 def _samples(painter: Painter) -> bytes:

@@ -4,10 +4,12 @@ import json
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from botross.core.brushes import Labels, draw_labels
+from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL, written_whole
 from botross.core.images import save_image
 from botross.painting.compose import compose_sketch
@@ -26,6 +28,15 @@ def save_previews(run: Path, paint: Callable[[Labels], Image.Image], samples: Se
     save_image(sheet, run / "previews" / f"pairs-{step:07}.jpg")
     crude = [paint(compose_sketch(seed)) for seed in _COMPOSED_SEEDS]
     save_image(contact_sheet(crude, len(crude), 448), run / "previews" / f"crude-{step:07}.jpg")
+
+
+def read_record(model: Path) -> dict[str, Any]:
+    """The facts of its training in the folder `model`, if it has any."""
+    path = model / RECORD
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (OSError, ValueError, TypeError) as error:
+        raise BotRossError(f"{path}: is not a JSON object ({error})") from error
 
 
 def save_model(run: Path, painter: Painter, record: Mapping[str, object]) -> None:
