@@ -56,24 +56,31 @@ def load_vgg(device: torch.device | str = "cpu") -> Vgg:
     return Vgg().to(device) if isinstance(device, torch.device) else load_vgg(torch.device(device))
 
 
+def _rows(features: torch.Tensor) -> torch.Tensor:
+    return features.permute(0, 2, 3, 1).flatten(1, 2)
+
+
 class _Products(torch.autograd.Function):
     """rows.mT @ rows. Being symmetric, its gradient takes one matrix product where autograd would use two."""
 
     @staticmethod
-    def forward(context: Any, rows: torch.Tensor) -> torch.Tensor:
-        context.save_for_backward(rows)
+    def forward(context: Any, features: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(features)
+        rows = _rows(features)
         return rows.mT @ rows
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
-        (rows,) = context.saved_tensors
-        return rows @ (gradient + gradient.mT).to(rows.dtype)
+        (features,) = context.saved_tensors
+        # Not a view, so that autograd may add the deeper layers' gradient to it in place.
+        result = torch.empty_like(features, memory_format=torch.channels_last)
+        torch.bmm(_rows(features), (gradient + gradient.mT).to(features.dtype), out=_rows(result))
+        return result
 
 
 def gram(features: torch.Tensor) -> torch.Tensor:
     """(N, C, H, W) to (N, C, C) in fp32: the product of every two channels, averaged over positions."""
-    rows = features.permute(0, 2, 3, 1).flatten(1, 2).float()
-    return _Products.apply(rows).float() / rows.shape[1]
+    return _Products.apply(features.float()).float() / features[0, 0].numel()
 
 
 def resize_to_area(picture: Image.Image, area: float) -> Image.Image:

@@ -8,7 +8,6 @@ from torch import nn
 from botross.core.backbones import VGG, is_downloaded
 from botross.core.runtime import has_fast_bf16
 from botross.core.vgg import STYLE_LAYERS, Features, Vgg
-from botross.style.winograd import WinogradLayer
 
 
 class StyleNetwork(Vgg):
@@ -22,20 +21,35 @@ class StyleNetwork(Vgg):
         names = list(self.layers)
         for name in names[names.index(STYLE_LAYERS[-1]) + 1 :]:
             del self.layers[name]
+        # Zeros would be painted as a frame, so `features` pads the picture with its own edge.
+        self.layers["conv1_1"].padding = (0, 0)  # type: ignore[assignment]
         for name, layer in list(self.layers.items()):
             if isinstance(layer, nn.MaxPool2d):
                 self.layers[name] = nn.AvgPool2d(2)  # as in the paper: the gradient reaches every pixel
-            elif name == "conv1_1":
-                layer.padding_mode = "replicate"  # type: ignore[assignment]  # zeros would be painted as a frame
-            elif isinstance(layer, nn.Conv2d) and on_cpu and not self.bf16:
-                self.layers[name] = WinogradLayer(layer)
-                self.layers[name.replace("conv", "relu")] = nn.Identity()
+        if on_cpu and not self.bf16:
+            self._fuse()
         self.to(device)
+
+    def _fuse(self) -> None:
+        """Have each convolution do its ReLU and any pooling after it, so a block's last layer is seen only pooled."""
+        from botross.style.winograd import WinogradLayer  # compiles on import, which other devices need not wait for
+
+        names = list(self.layers)
+        for index, name in enumerate(names):
+            layer = self.layers[name]
+            if isinstance(layer, nn.Conv2d):
+                pools = any(later.startswith("pool") for later in names[index : index + 3])
+                self.layers[name] = WinogradLayer(layer, 2 if pools else 1)
+            else:
+                self.layers[name] = nn.Identity()
 
     def features(self, pixels: torch.Tensor, layers: set[str]) -> Features:
         """(1, 3, H, W) in 0..1 to the named activations, in fp32."""
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
-            return {name: values.float() for name, values in self(pixels, layers).items()}
+            return {
+                name: values.float()
+                for name, values in self(nn.functional.pad(pixels, [1] * 4, "replicate"), layers).items()
+            }
 
 
 @cache

@@ -1,25 +1,24 @@
-"""3 x 3 convolutions by Winograd's F(4 x 4, 3 x 3), which needs a quarter of the multiplications.
+"""VGG's layers by Winograd's F(4 x 4, 3 x 3), which needs a quarter of the multiplications.
 
 cuDNN has this built in; torch's CPU kernels do not. See Lavin and Gray, "Fast Algorithms for Convolutional Neural
 Networks".
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from threading import Barrier
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
+from botross.style.tiles import Floats, Gate, gather, spread
+
 TILES_AT_ONCE = 192  # keeps the temporaries in the processor's cache
 
-
-def _in_two_dimensions(rows: list[list[float]]) -> torch.Tensor:
-    matrix = torch.tensor(rows, dtype=torch.float32)
-    return torch.kron(matrix, matrix)
-
-
-_INPUT = _in_two_dimensions(
+_INPUT = np.array(
     [
         [4, 0, -5, 0, 1, 0],
         [0, -4, -4, 1, 1, 0],
@@ -27,68 +26,93 @@ _INPUT = _in_two_dimensions(
         [0, -2, -1, 2, 1, 0],
         [0, 2, -1, -2, 1, 0],
         [0, 4, 0, -5, 0, 1],
-    ]
+    ],
+    np.float32,
 )
-_KERNEL = _in_two_dimensions([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24**2
-_OUTPUT = _in_two_dimensions([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]])
+_KERNEL = torch.tensor([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+_OUTPUT = np.array([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]], np.float32)
+_NO_GATE = np.empty((0, 0, 0), np.bool_)
 
 
-def _convolve(
-    values: torch.Tensor, kernels: torch.Tensor, bias: torch.Tensor | None = None, gate: torch.Tensor | None = None
-) -> torch.Tensor:
-    """(1, C, H, W) and (36, C, K) to (1, K, H, W), a band of rows at a time, so that each is read and written once.
+class WinogradLayer(nn.Module):
+    """Stands in for a frozen 3 x 3 convolution, its ReLU and an average over `pool` x `pool` pixels (1 or 2).
 
-    With a `bias` it is the layer and its ReLU. With that layer's output as `gate` it is their gradient: a convolution
-    with the mirrored kernel, for which each tile is mirrored instead.
+    It takes one fp32 picture on the CPU.
     """
-    into, back = (_INPUT, _OUTPUT) if gate is None else (_INPUT.flip(1), _OUTPUT.flip(0))
-    _, channels, height, width = values.shape
-    rows, columns = math.ceil(height / 4), math.ceil(width / 4)
-    # NumPy asks the system for huge pages; torch's small ones take as long to hand out as to fill.
-    result = torch.from_numpy(np.empty((rows, 4, columns, 4, kernels.shape[2]), np.float32))
-    # Threads meet after every operation, so several need larger bands than their caches alone would ask for.
-    band = min(max(1, TILES_AT_ONCE * min(torch.get_num_threads(), 4) ** 2 // columns), rows)
-    padded = values.new_zeros(4 * band + 2, 4 * columns + 2, channels)
-    for index, target in enumerate(result.split(band)):
-        top = 4 * band * index - 1
-        span = np.s_[0, :, max(top, 0) : top + len(padded)]
-        source = values[span].permute(1, 2, 0)
-        start = max(-top, 0)
-        inside, padded[start + len(source) :] = padded[start : start + len(source), 1 : width + 1], 0
-        if gate is None:
-            inside.copy_(source)
+
+    def __init__(self, convolution: nn.Conv2d, pool: int = 1) -> None:
+        super().__init__()
+        assert convolution.bias is not None
+        taps = convolution.weight.detach().permute(2, 3, 1, 0)
+        self.kernels = (torch.kron(_KERNEL, _KERNEL) @ taps.reshape(9, -1)).view(36, *taps.shape[2:])
+        self.bias, self.margin, self.pool = convolution.bias.detach().numpy(), int(convolution.padding[0]), pool
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return _Layer.apply(values, self)
+
+    def convolve(self, source: Floats, gate: Gate, target: Floats, *, backward: bool) -> None:
+        """The gradient is a convolution with the mirrored kernel, for which each tile is mirrored instead."""
+        if backward:
+            kernels, into, back = self.kernels.mT, _INPUT[:, ::-1].copy(), _OUTPUT[::-1].copy()
+            reading, writing = (gate, self.pool, 2 - self.margin), (1, _NO_GATE)
         else:
-            torch.ops.aten.threshold_backward(source, gate[span].permute(1, 2, 0), 0, grad_input=inside)
-        tiles = padded.unfold(0, 6, 4).unfold(1, 6, 4)[: len(target)].permute(3, 4, 0, 1, 2)
-        products = (into @ tiles.reshape(36, -1)).view(36, -1, channels) @ kernels
-        blocks = (back @ products.view(36, -1)).view(4, 4, len(target), columns, -1)
-        if bias is not None:
-            blocks.add_(bias).relu_()
-        target.copy_(blocks.permute(2, 0, 3, 1, 4))
-    return result.view(1, rows * 4, columns * 4, -1)[:, :height, :width].permute(0, 3, 1, 2)
+            kernels, into, back = self.kernels, _INPUT, _OUTPUT
+            reading, writing = (_NO_GATE, 1, self.margin), (self.pool, gate)
+        rows, columns = (math.ceil(side / 4) for side in (target if backward else gate).shape[:2])
+        count, threads = rows * columns, torch.get_num_threads()
+
+        def work(first: int, end: int) -> None:
+            tiles = np.empty((36, end - first, source.shape[2]), np.float32)
+            spread(source, *reading, first, columns, into, tiles)
+            gather((torch.from_numpy(tiles) @ kernels).numpy(), back, self.bias, first, columns, *writing, target)
+
+        if threads == 1 or count <= TILES_AT_ONCE:
+            for first in range(0, count, TILES_AT_ONCE):
+                work(first, min(first + TILES_AT_ONCE, count))
+        else:
+            runs = threads * math.ceil(count / threads / TILES_AT_ONCE)
+            edges = [index * count // runs for index in range(runs + 1)]
+            list(_workers(threads).map(work, edges, edges[1:]))
 
 
 class _Layer(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, values: torch.Tensor, kernels: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
-        result = _convolve(values, kernels, bias)
-        context.save_for_backward(kernels, result)
-        return result
+    def forward(context: Any, values: torch.Tensor, layer: WinogradLayer) -> torch.Tensor:
+        source = _array(values)
+        height, width = ((side + 2 * layer.margin - 2) // layer.pool for side in source.shape[:2])
+        # NumPy asks the system for huge pages; torch's small ones take as long to hand out as to fill.
+        result = np.empty((height, width, len(layer.bias)), np.float32)
+        gate = np.empty((height * layer.pool, width * layer.pool, len(layer.bias)), np.bool_)
+        layer.convolve(source, gate, result, backward=False)
+        context.layer, context.shape = layer, source.shape
+        context.save_for_backward(torch.from_numpy(gate))
+        return _tensor(result)
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
-        kernels, result = context.saved_tensors
-        return _convolve(gradient, kernels.mT, gate=result), None, None
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        result = np.empty(context.shape, np.float32)
+        context.layer.convolve(_array(gradient), context.saved_tensors[0].numpy(), result, backward=True)
+        return _tensor(result), None
 
 
-class WinogradLayer(nn.Module):
-    """Stands in for a frozen 3 x 3 convolution with padding 1 and its ReLU, on one fp32 picture on the CPU."""
+def _array(values: torch.Tensor) -> Floats:
+    return values.detach()[0].permute(1, 2, 0).contiguous().numpy()
 
-    def __init__(self, convolution: nn.Conv2d) -> None:
-        super().__init__()
-        taps = convolution.weight.detach().permute(2, 3, 1, 0)
-        self.kernels = (_KERNEL @ taps.reshape(9, -1)).view(36, *taps.shape[2:])
-        self.bias = convolution.bias
 
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        return _Layer.apply(values, self.kernels, self.bias)
+def _tensor(picture: Floats) -> torch.Tensor:
+    return torch.from_numpy(picture[None].transpose(0, 3, 1, 2))
+
+
+@cache
+def _workers(count: int) -> ThreadPoolExecutor:
+    """Threads that each work alone. torch's own meet after every operation, so one that is held up holds up all."""
+    workers, everyone = ThreadPoolExecutor(count, "winograd"), Barrier(count)
+
+    def work_alone(_: int) -> None:
+        torch.get_num_threads()  # a thread's first call takes the latest setting, and would undo the next line
+        torch.set_num_threads(1)
+        everyone.wait()
+
+    list(workers.map(work_alone, range(count)))
+    torch.set_num_threads(count)  # for threads that start later
+    return workers
