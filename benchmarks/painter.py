@@ -8,6 +8,7 @@ from functools import partial
 import torch
 
 from benchmarks.plain import pix2pix
+from botross.core.winograd import speed_up
 from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
 
@@ -25,6 +26,8 @@ def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> d
 
 def main() -> None:
     painter = Painter.from_pretrained()
+    speed_up(painter.generator)  # as in the app
+    speed_up(painter.enlarger)
     baseline = pix2pix(painter.device)
     print(f"{painter.device}, {torch.get_num_threads()} threads")
     labels = compose_sketch(0)

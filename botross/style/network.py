@@ -8,6 +8,7 @@ from torch import nn
 from botross.core.backbones import VGG, is_downloaded
 from botross.core.runtime import has_fast_bf16
 from botross.core.vgg import STYLE_LAYERS, Features, Vgg
+from botross.core.winograd import WinogradLayer, suits
 
 
 class StyleNetwork(Vgg):
@@ -16,8 +17,8 @@ class StyleNetwork(Vgg):
     def __init__(self, device: torch.device, *, plain: bool = False) -> None:
         super().__init__()
         self.device = device
-        on_cpu = device.type == "cpu" and not plain  # a GPU is limited by the number of kernels, not by precision
-        self.bf16 = on_cpu and has_fast_bf16(device)
+        # A GPU is limited by the number of kernels, not by precision.
+        self.bf16 = device.type == "cpu" and not plain and has_fast_bf16(device)
         names = list(self.layers)
         for name in names[names.index(STYLE_LAYERS[-1]) + 1 :]:
             del self.layers[name]
@@ -26,14 +27,12 @@ class StyleNetwork(Vgg):
         for name, layer in list(self.layers.items()):
             if isinstance(layer, nn.MaxPool2d):
                 self.layers[name] = nn.AvgPool2d(2)  # as in the paper: the gradient reaches every pixel
-        if on_cpu and not self.bf16:
+        if suits(device) and not plain:
             self._fuse()
         self.to(device)
 
     def _fuse(self) -> None:
         """Have each convolution do its ReLU and any pooling after it, so a block's last layer is seen only pooled."""
-        from botross.style.winograd import WinogradLayer  # compiles on import, which other devices need not wait for
-
         names = list(self.layers)
         for index, name in enumerate(names):
             layer = self.layers[name]

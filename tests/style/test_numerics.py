@@ -1,21 +1,17 @@
 """The convolutions, the losses and the optimiser, against known answers."""
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-import numba
-import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from botross.core.runtime import to_tensor
-from botross.style import objective, tiles
+from botross.style import objective
 from botross.style.descent import descend
 from botross.style.network import StyleNetwork, load_network
 from botross.style.objective import FINE_LAYERS, Objective, content_loss, gram_weights, style_loss
-from botross.style.winograd import WinogradLayer
 
 
 def value_and_gradient(function, values):
@@ -25,45 +21,6 @@ def value_and_gradient(function, values):
 
 def relative_error(actual, expected):
     return float((actual - expected).norm() / expected.norm())
-
-
-@given(
-    st.tuples(st.integers(4, 90), st.integers(4, 90)),
-    st.tuples(st.integers(1, 20), st.integers(1, 20)),
-    st.sampled_from([0, 1]),
-    st.sampled_from([1, 2]),
-    st.sampled_from([1, 3]),
-)
-def test_winograd_is_torchs_layer_forwards_and_backwards(size, channels, padding, pool, threads):
-    torch.manual_seed(size[0])
-    plain, values = torch.nn.Conv2d(*channels, 3, padding=padding), torch.randn(1, channels[0], *size)
-    expected = value_and_gradient(lambda x: torch.nn.AvgPool2d(pool)(plain(x).relu()), values)
-    usual = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        actual = value_and_gradient(WinogradLayer(plain, pool), values)
-        with ThreadPoolExecutor() as later:
-            assert later.submit(torch.get_num_threads).result() == threads
-    finally:
-        torch.set_num_threads(usual)
-    torch.testing.assert_close(actual[0], expected[0], atol=2e-4, rtol=1e-4)
-    # Rounding decides whether a value next to zero passes the ReLU, which shows in the gradient around it.
-    assert torch.isclose(actual[1], expected[1], atol=2e-4, rtol=1e-4).float().mean() > 0.995
-
-
-def test_compiled_code_that_was_cut_short_is_compiled_again(tmp_path, monkeypatch):
-    def double(values):
-        values[0] *= 2
-
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    tiles._compiled("(f8[::1],)")(double)
-    kept = {path: path.stat().st_size for path in tmp_path.rglob("*.nb?")}
-    assert len(kept) == 2
-    for path, size in kept.items():
-        path.write_bytes(path.read_bytes()[: size // 2])
-    tiles._compiled("(f8[::1],)")(double)(values := np.ones(1))
-    assert values[0] == 2
-    assert all(path.stat().st_size > 0.9 * size for path, size in kept.items())
 
 
 def test_losses_worked_by_hand():

@@ -12,7 +12,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats, Gate = NDArray[np.float32], NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Gate = NDArray[np.bool_]
 Kernel = Callable[..., None]
 
 
@@ -76,7 +77,7 @@ def spread(
 def gather(
     tiles: Floats, matrix: Floats, bias: Floats, first: int, columns: int, pool: int, gate: Gate, picture: Floats
 ) -> None:
-    """Write `tiles`, from number `first` on, into `picture`. With a `gate` to fill, add `bias` and apply the ReLU."""
+    """Write `tiles` from number `first` on into `picture`, with `bias` added. With a `gate` to fill, also the ReLU."""
     height, width, channels = picture.shape
     patch, half = np.empty((1, 6, 6 * channels), np.float32), np.empty((4, 1, 6 * channels), np.float32)
     cells, rows = patch.reshape(36, channels), half.reshape(4, 6, channels)
@@ -97,7 +98,10 @@ def gather(
                         block[i, j, k] = max(block[i, j, k] + bias[k], zero)
                     for k in range(channels):
                         gate[y, x, k] = block[i, j, k] > zero
-                if pool == 1:
+                if not gate.size:
+                    for k in range(channels):
+                        picture[y, x, k] = block[i, j, k] + bias[k]
+                elif pool == 1:
                     for k in range(channels):
                         picture[y, x, k] = block[i, j, k]
                 elif i % 2 and j % 2:
