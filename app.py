@@ -6,10 +6,13 @@ import contextlib
 with contextlib.suppress(ModuleNotFoundError):
     import spaces  # noqa: F401
 
+from botross.core import startup
 from botross.core.errors import exit_on_error
-from botross.ui.build import build_app, launch
 
+startup.begin()
 with exit_on_error():
+    from botross.ui.build import build_app, launch
+
     demo = build_app()
 
 if __name__ == "__main__":

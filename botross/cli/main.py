@@ -6,6 +6,7 @@ from importlib import import_module
 import typer
 
 import botross.cli
+from botross.core import startup
 from botross.core.errors import exit_on_error
 
 
@@ -25,5 +26,6 @@ def build_cli() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    startup.begin()
     with exit_on_error():
         build_cli()(arguments, prog_name="botross")

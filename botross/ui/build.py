@@ -13,6 +13,7 @@ from pathlib import Path
 import gradio as gr
 from starlette.middleware import Middleware
 
+from botross.core import startup
 from botross.ui.guarded import GuardedBlocks
 from botross.ui.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
 from botross.ui.picture_input import PAGE_SCRIPT
@@ -72,12 +73,22 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         ssr_mode=False,
     )
     tidying.start()
-    if "paint" in app.studio.tabs:  # no sooner: importing torch would hold up the launch, and fail Gradio's check of it
-        threading.Thread(target=lambda: app.studio.painter).start()
+    # No sooner: importing torch would hold up the launch, and fail Gradio's check of it.
+    threading.Thread(target=_warm_up, args=[app.studio]).start()
     if block:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl+C, which deletes the uploads
         app.block_thread()
     return address
+
+
+def _warm_up(studio: Studio) -> None:
+    if "paint" in studio.tabs:
+        painter = studio.painter
+        from botross.core.winograd import speed_up
+
+        speed_up(painter.generator)
+        speed_up(painter.enlarger)
+    startup.settle()
 
 
 def _keep_tidy(app: gr.Blocks, seconds: int) -> None:
