@@ -11,6 +11,7 @@ from safetensors.torch import save_file
 from tqdm.auto import tqdm
 
 from botross.core.brushes import draw_labels
+from botross.core.errors import exit_on_error
 from botross.core.files import written_whole
 from botross.core.images import decode_image, save_image
 from botross.data.fetch import fetch_data
@@ -40,4 +41,5 @@ def main(overlays: Annotated[Path, typer.Option(help="Where the overlay sheets g
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    with exit_on_error():
+        typer.run(main)

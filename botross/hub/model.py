@@ -9,13 +9,12 @@ import numpy as np
 
 from botross.core.brushes import draw_labels
 from botross.core.errors import BotRossError
-from botross.core.hub import model_folder
 from botross.hub.bundle import bundle
 from botross.hub.cards import render_card
 from botross.hub.pipeline import BotRossPipeline
 from botross.hub.upload import Files, Repo
 from botross.painting.compose import compose_sketch
-from botross.painting.painter import BUNDLED, Painter
+from botross.painting.painter import Painter, painter_folder
 from botross.train.outputs import RECORD, read_record
 from botross.train.sheets import contact_sheet
 
@@ -25,7 +24,7 @@ _SAMPLES = 4
 def model_files(repo_id: str, model: str | Path | None = None) -> Files:
     """The repository for `model` (a folder, a Hub id, or None for the bundled one): weights, code, card and samples."""
     painter = Painter.from_pretrained(model, device="cpu")
-    folder = BUNDLED if model is None else model_folder(model)
+    folder = painter_folder(model)
     files: dict[str, Path | bytes] = {"pipeline.py": bundle(BotRossPipeline).encode()}
     index = {"_class_name": ["pipeline", BotRossPipeline.__name__], "_diffusers_version": diffusers.__version__}
     for part, network in (("generator", painter.generator), ("enlarger", painter.enlarger)):

@@ -26,6 +26,10 @@ DRAFT_SCALE = 0.715  # half of the pixels
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
 
 
+def painter_folder(model: str | Path | None) -> Path:
+    return BUNDLED if model is None else model_folder(model)
+
+
 class Painter:
     """
     >>> from botross import Painter
@@ -45,7 +49,7 @@ class Painter:
     @classmethod
     def from_pretrained(cls, model: str | Path | None = None, device: torch.device | str | None = None) -> Self:
         """The bundled model, a folder or a Hub id (`owner/name[@revision]`). No remote code is run."""
-        folder = BUNDLED if model is None else model_folder(model)
+        folder = painter_folder(model)
         try:
             if json.loads((folder / "generator" / "config.json").read_bytes())["format"] > FORMAT:
                 raise BotRossError(f"{model}: was saved by a newer Bot Ross; upgrade the package")

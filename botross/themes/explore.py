@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Self
 
@@ -138,6 +139,8 @@ class Analysis:
         Its theme is the one that the closest five vote for, each by its closeness. `index` saves describing the
         collection again.
         """
+        if not isinstance(count, Integral) or count < 1:
+            raise BotRossError(f"count must be a whole number from 1 up, not {count!r}")
         query = load_image(picture, max_side=READ_SIDE)  # a bad one is refused before the slow part
         index = index or index_styles(self.collection)
         if index.skipped:  # its positions would no longer be ours

@@ -6,9 +6,8 @@ from pathlib import Path
 from PIL import Image
 
 from botross.core.brushes import BRUSHES, Labels
-from botross.core.hub import model_folder
 from botross.core.runtime import best_device
-from botross.painting.painter import BUNDLED, Painter
+from botross.painting.painter import Painter, painter_folder
 from botross.train.checkpoint import FILE, read_state
 from botross.train.pix2pix import Pix2Pix
 
@@ -17,7 +16,7 @@ def find_model(model: str) -> Path:
     """The folder of a model, of a run's model, of a Hub id, or of "bundled"."""
     if (Path(model) / "model").is_dir():
         return Path(model) / "model"
-    return BUNDLED if model == "bundled" else model_folder(model)
+    return painter_folder(None if model == "bundled" else model)
 
 
 def open_model(model: str) -> Callable[[Labels, int], Image.Image]:

@@ -27,7 +27,7 @@ from botross.core.images import data_url
 from botross.data.collection import Picture
 from botross.ui.collage_view import describe
 from botross.ui.collection_picker import Choice, Picker, collection_picker, uploaded_collection
-from botross.ui.guarded import COLLECTION_LINE
+from botross.ui.guarded import COLLAGE_LINE
 from botross.ui.jobs import job, progress
 from botross.ui.messages import friendly
 from botross.ui.picture_input import picture_input
@@ -110,7 +110,7 @@ def build(studio: Studio) -> None:
         make,
         [shown, picker.choice, size, seed, cut, layout, piece_size, edges, guide],
         [viewer, shown, finished, *downloads],
-        concurrency_id=COLLECTION_LINE,
+        concurrency_id=COLLAGE_LINE,
         show_progress_on=viewer,
         **quiet | {"show_progress": "minimal"},
     )
@@ -164,4 +164,4 @@ def _add_endpoint(picker: Picker) -> None:
         inputs: list[Component] = [gr.File(file_count="multiple"), gr.Textbox(), gr.Number(DEFAULTS.seed, precision=0)]
         inputs += [*map(_radio, CHOICES), gr.File()]
         outputs = [gr.File(), gr.File(), gr.File(), gr.JSON()]
-        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLECTION_LINE)
+        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLAGE_LINE)

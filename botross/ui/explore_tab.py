@@ -1,4 +1,4 @@
-"""The Explore tab: the map and its themes, search by style, taste, and the `find_themes` endpoint."""
+"""The Explore tab: the map and its themes, search by style and taste."""
 
 import json
 from typing import Any
@@ -9,11 +9,11 @@ from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, data_url
 from botross.data.collection import Collection
 from botross.themes.explorer import PAGE
-from botross.themes.options import FEATURES, METHODS, Features, Method, ThemeOptions
-from botross.ui.collection_picker import Choice, Picker, collection_picker, uploaded_collection
+from botross.themes.options import FEATURES, Features, ThemeOptions
+from botross.ui.collection_picker import Choice, Picker, collection_picker
+from botross.ui.explore_endpoints import add_endpoints
 from botross.ui.explore_taste import build_taste
 from botross.ui.explore_work import QUICK, SHOWN, SLOW, Study, as_shown, picture_grid, required, zipped
-from botross.ui.guarded import COLLECTION_LINE
 from botross.ui.jobs import job
 from botross.ui.messages import friendly
 from botross.ui.picture_input import picture_input
@@ -60,7 +60,7 @@ def build(studio: Studio) -> None:
             _build_search(studio, explorer, study)
         with gr.Column(min_width=300):
             build_taste(study)
-    _add_endpoint(picker)
+    add_endpoints(picker)
 
 
 def _show_themes(studio: Studio, picker: Picker, features: gr.Radio, explorer: gr.HTML, study: gr.State) -> None:
@@ -130,7 +130,7 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     found = gr.HTML(js_on_load=None, apply_default_css=False, elem_id="explore-search")
 
     @job
-    def search(picture: str | None, shown: Study | None, view: View) -> str:
+    def show_kin(picture: str | None, shown: Study | None, view: View) -> str:
         if picture is None or shown is None:
             return ""
         analysis = as_shown(shown, view)
@@ -140,46 +140,5 @@ def _build_search(studio: Studio, explorer: gr.HTML, study: gr.State) -> None:
     studio.receive(query)
     # The page fires `edit` once it shows other themes, and only while there is a picture to place among them.
     triggers, inputs = [query_change, explorer.edit], [query, study, explorer]
-    searched = gr.on(triggers, search, inputs, found, trigger_mode="always_last", show_progress_on=query, **SLOW)
+    searched = gr.on(triggers, show_kin, inputs, found, trigger_mode="always_last", show_progress_on=query, **SLOW)
     searched.success(None, js=REVEAL, api_visibility="private")
-
-
-def _add_endpoint(picker: Picker) -> None:
-    @job
-    def find_themes(
-        collection: list[str] | None = None,
-        method: Method | None = ThemeOptions.method,
-        k: int | None = ThemeOptions.k,
-        features: Features = ThemeOptions.features,
-        components: int | None = ThemeOptions.components,
-        seed: int = ThemeOptions.seed,
-    ) -> tuple[dict[str, Any], str]:
-        """Find the themes in these pictures, or in the app's own. Returns a summary, and the output folder zipped."""
-        options = ThemeOptions(method, k, features, components, seed)
-        opened = uploaded_collection(collection) if collection else picker.open(Choice())
-        analysis = Study(opened, options, opened.key).analysis()
-        names = [picture.name for picture in analysis.collection.pictures]
-        summary = {
-            "method": analysis.clustering.method,
-            "k": analysis.clustering.k,
-            "themes": [
-                {"title": theme.title, "files": [names[at] for at in theme.members]} for theme in analysis.themes
-            ],
-            "recommendation": analysis.recommendation.why,
-            "notes": analysis.notes,
-            "skipped": analysis.skipped,
-        }
-        return summary, zipped(analysis)
-
-    with gr.Group(visible=False):
-        inputs = [
-            gr.File(file_count="multiple"),
-            gr.Radio(list(METHODS), value=ThemeOptions.method),
-            gr.Number(ThemeOptions.k),
-            gr.Radio(list(FEATURES), value=ThemeOptions.features),
-            gr.Number(ThemeOptions.components),
-            gr.Number(ThemeOptions.seed),
-        ]
-        gr.Button().click(
-            find_themes, inputs, [gr.JSON(), gr.File()], api_name="find_themes", concurrency_id=COLLECTION_LINE
-        )

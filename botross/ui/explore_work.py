@@ -16,7 +16,7 @@ from botross.themes.explore import Analysis, find_themes
 from botross.themes.explorer import explorer_page
 from botross.themes.options import ThemeOptions
 from botross.themes.search import StyleIndex, index_styles
-from botross.ui.guarded import COLLECTION_LINE
+from botross.ui.guarded import EXPLORE_LINE
 from botross.ui.jobs import progress
 from botross.ui.studio import QUIET
 from botross.ui.uploads import download_path
@@ -25,7 +25,7 @@ KEPT = 8
 SHOWN = 6
 
 QUICK: dict[str, Any] = QUIET | {"concurrency_limit": 4}
-SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": COLLECTION_LINE}
+SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": EXPLORE_LINE}
 
 
 @dataclass(frozen=True)

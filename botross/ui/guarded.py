@@ -15,8 +15,8 @@ from botross.ui.messages import shown_to_visitor
 from botross.ui.scheduler import BusyError
 from botross.ui.uploads import upload_folder, uploaded_file
 
-STYLE_LINE, COLLECTION_LINE, PICTURE_LINE = "style", "collections", "pictures"
-LINES = {STYLE_LINE: 4, COLLECTION_LINE: 16, PICTURE_LINE: 16}
+STYLE_LINE, EXPLORE_LINE, COLLAGE_LINE, PICTURE_LINE = "style", "explore", "collage", "pictures"
+LINES = {STYLE_LINE: 4, EXPLORE_LINE: 16, COLLAGE_LINE: 16, PICTURE_LINE: 16}
 """Each `concurrency_id` for slow work, with how many jobs may wait behind the one that runs."""
 QUEUE_SIZE = 128
 """Events of every kind. It is well above the lines' sum, so that full lines do not stop the page's small events."""

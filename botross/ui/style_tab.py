@@ -1,4 +1,4 @@
-"""The Style tab and the `stylize` endpoint."""
+"""The Style tab and the `stylize` and `style_distance` endpoints."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from botross.core.errors import BotRossError
 from botross.core.images import load_image
 from botross.data.examples import Example
 from botross.style.options import DEFAULTS, HELP, RANGES, Method, StyleOptions
-from botross.ui.guarded import STYLE_LINE, refuse_if_full
+from botross.ui.guarded import PICTURE_LINE, STYLE_LINE, refuse_if_full
 from botross.ui.jobs import job
 from botross.ui.messages import friendly
 from botross.ui.picture_input import picture_input
@@ -117,9 +117,10 @@ def build(studio: Studio) -> None:
     style_strip.select(_picker(styles), runs, [style, runs, status], **anew)
     photo_strip.select(_picker(photos), runs, [photo, runs, status], **anew)
     studio.arrival(arrive, [photo, runs], [runs, status], **anew)
+    studio.arrival(_warm_up, trigger_mode="once", **QUIET)
     stop.click(lambda: _status("Stopped. The picture so far is kept.", 0), None, status, **anew)
     swap.click(None, [photo, style], [style, photo], js="(photo, style) => [photo, style]", **QUIET)
-    _add_endpoint(run)
+    _add_endpoints(run)
 
 
 @friendly
@@ -154,6 +155,15 @@ def _load_network(device: str) -> None:
     load_network(device)
 
 
+def _warm_up() -> None:
+    """While the visitor looks around. A mere look starts no download."""
+    from botross.core.runtime import best_device
+    from botross.style.network import download_notice
+
+    if not download_notice():
+        _load_network(best_device().type)
+
+
 def _picture(label: str, value: Path | None) -> gr.Image:
     name = label.lower().replace(" ", "-")
     return picture_input(
@@ -179,7 +189,7 @@ def _status(text: str, done: float | None) -> str:
     return f'<progress aria-label="Progress"{value}></progress><p>{text}</p>'
 
 
-def _add_endpoint(run: Callable[..., Previews]) -> None:
+def _add_endpoints(run: Callable[..., Previews]) -> None:
     @job
     def stylize(
         photo: str,
@@ -206,7 +216,18 @@ def _add_endpoint(run: Callable[..., Previews]) -> None:
         if done < 1:
             raise BotRossError(OUT_OF_TIME)
 
+    @job
+    def style_distance(a: str, b: str) -> float:
+        """From 0 for two pictures in the same style to at most 1."""
+        from botross.style import distance
+
+        if not a or not b:
+            raise BotRossError("a, b: give two pictures")
+        return distance.style_distance(a, b)
+
     with gr.Group(visible=False):
+        pair = [gr.File(), gr.File()]
+        gr.Button().click(style_distance, pair, gr.Number(), api_name="style_distance", concurrency_id=PICTURE_LINE)
         inputs: list[Component] = [gr.File(), gr.File(file_count="multiple")]
         inputs += [*(_control(field.name) for field in fields(StyleOptions)), gr.JSON(), gr.File()]
         gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=STYLE_LINE)

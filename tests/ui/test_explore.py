@@ -9,7 +9,7 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 from playwright.sync_api import expect
 
-from botross import find_themes
+from botross import find_themes, rank_by_taste
 from botross.ui import collection_picker
 
 COLOURS = ("navy", "orange", "green")
@@ -138,3 +138,19 @@ def test_the_endpoint_agrees_with_the_library(folder, serve):
     )
     with pytest.raises(AppError, match="whole number"):
         client.predict(k=2.5, api_name="/find_themes")
+
+
+def test_the_search_and_taste_endpoints_agree_with_the_library(folder, serve, tmp_path):
+    client, query = Client(serve("explore", "collage"), verbose=False), folder / "<b>navy3.png"
+    analysis = find_themes(folder)
+    theme, closest = analysis.search(query, 3)
+    found = client.predict(handle_file(query), count=3, api_name="/search")
+    assert (found["theme"], found["title"]) == (theme.number, theme.title)
+    assert found["closest"] == [analysis.collection.pictures[index].name for index in closest]
+    with pytest.raises(AppError, match="count must be"):
+        client.predict(handle_file(query), count=-1, api_name="/search")
+
+    (ratings := tmp_path / "ann.csv").write_text("winner,loser\n<b>navy0.png,<b>green2.png\n")
+    summary, table = client.predict([handle_file(ratings)], api_name="/rank_by_taste")
+    assert summary == {"favourites": rank_by_taste(ratings, folder).favourites, "accuracy": None, "skipped": []}
+    assert "navy" in Path(table).read_text().splitlines()[1]

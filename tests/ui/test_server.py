@@ -97,7 +97,7 @@ def ask_pad(http, config, action, request):
     return http.post("/component_server", json=body).json()
 
 
-@pytest.mark.parametrize("name", ["paint", "blobify", "stylize", "find_themes", "make_collage"])
+@pytest.mark.parametrize("name", ["paint", *filter(str.islower, botross.__all__)])
 def test_an_endpoint_has_its_functions_names_and_defaults(http, name):
     function = botross.Painter.paint if name == "paint" else getattr(botross, name)
     declared = inspect.signature(function).parameters.values()
@@ -129,6 +129,8 @@ def test_too_many_pixels_are_refused_from_the_header_alone(http, config):
     calls = [
         *(("paint", data) for data in ([huge, 0, "auto", None, None, 1], [small, 0, "auto", huge, None, 1])),
         ("blobify", [huge]),
+        ("style_distance", [huge, small]),
+        ("search", [huge, [small], 1]),
         *(("stylize", [a, [b], 64, 1, 1, False, 1, "fast", 0, None, c]) for a, b, c in in_each_place(huge, small)),
         ("find_themes", [[huge], None, None, "pixels", None, 0]),
         *(

@@ -7,7 +7,8 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 from playwright.sync_api import expect
 
-from botross import stylize
+from botross import style_distance, stylize
+from botross.cli.main import main
 from botross.style import schedule
 from botross.style.transfer import Transfer
 from botross.ui import style_tab
@@ -102,3 +103,12 @@ def test_a_run_cannot_hold_the_queue_for_ever(serve, steps, monkeypatch):
     with pytest.raises(AppError, match="stops a run after"):
         call(serve)
     assert len(steps) < 20
+
+
+def test_the_endpoint_and_the_command_give_the_librarys_distance(serve, capsys):
+    expected = pytest.approx(style_distance(PHOTO, STYLE), abs=1e-4)
+    client = Client(serve("paint", "style"), verbose=False)
+    assert client.predict(handle_file(PHOTO), handle_file(STYLE), api_name="/style_distance") == expected
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["style-distance", str(PHOTO), str(STYLE)])
+    assert float(capsys.readouterr().out.split()[-1]) == expected
