@@ -60,26 +60,20 @@ def load_vgg(device: torch.device | str = "cpu") -> Vgg:
     return network
 
 
-def _rows(features: torch.Tensor) -> torch.Tensor:
-    return features.permute(0, 2, 3, 1).flatten(1, 2)
-
-
 class _Products(torch.autograd.Function):
     """rows.mT @ rows. Being symmetric, its gradient takes one matrix product where autograd would use two."""
 
     @staticmethod
     def forward(context: Any, features: torch.Tensor) -> torch.Tensor:
-        context.save_for_backward(features)
-        rows = _rows(features)
+        rows, context.size = features.permute(0, 2, 3, 1).flatten(1, 2), features.shape[2:]
+        context.save_for_backward(rows)
         return rows.mT @ rows
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
-        (features,) = context.saved_tensors
-        # Not a view, so that autograd may add the deeper layers' gradient to it in place.
-        result = torch.empty_like(features, memory_format=torch.channels_last)
-        torch.bmm(_rows(features), (gradient + gradient.mT).to(features.dtype), out=_rows(result))
-        return result
+        (rows,) = context.saved_tensors
+        result = (rows @ (gradient + gradient.mT).to(rows.dtype)).unflatten(1, context.size).permute(0, 3, 1, 2)
+        return result.data  # not a view, so that autograd may add the deeper layers' gradient to it in place
 
 
 def gram(features: torch.Tensor) -> torch.Tensor:

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -16,6 +17,7 @@ from botross.ui.collection_picker import Choice, Picker, uploaded_collection
 from botross.ui.explore_work import Study, zipped
 from botross.ui.guarded import EXPLORE_LINE
 from botross.ui.jobs import job, progress
+from botross.ui.limits import MAX_RATERS, MAX_RATINGS_BYTES
 from botross.ui.uploads import download_path
 
 
@@ -64,10 +66,13 @@ def add_endpoints(picker: Picker) -> None:
     @job
     def rank_by_taste(ratings: list[str], collection: list[str] | None = None) -> tuple[dict[str, Any], str]:
         """Pool people's tables of choices among these pictures, or the app's own. Returns a summary and the ranking."""
-        result = ranking.rank_by_taste(ratings or [], opened(collection), progress=progress)
-        result.save(table := download_path("ranking.csv"))
+        ratings = ratings or []
+        if len(ratings) > MAX_RATERS or sum(Path(table).stat().st_size for table in ratings) > MAX_RATINGS_BYTES:
+            raise BotRossError(f"ratings: the limit here is {MAX_RATERS} tables and {MAX_RATINGS_BYTES >> 20} MB")
+        result = ranking.rank_by_taste(ratings, opened(collection), progress=progress)
+        result.save(saved := download_path("ranking.csv"))
         accuracy = None if math.isnan(result.taste.accuracy) else result.taste.accuracy
-        return {"favourites": result.favourites, "accuracy": accuracy, "skipped": result.skipped}, str(table)
+        return {"favourites": result.favourites, "accuracy": accuracy, "skipped": result.skipped}, str(saved)
 
     with gr.Group(visible=False):
         pictures, tables = gr.File(file_count="multiple"), gr.File(file_count="multiple")

@@ -158,6 +158,9 @@ def test_too_many_bytes_or_files_are_refused(http, config, monkeypatch):
     assert (
         "the limit here is 2" in outcome(http, event, [[upload(http, b"")] * 3, None, None, "pixels", None, 0])["error"]
     )
+    (event,) = (each for each in config["dependencies"] if each["api_name"] == "rank_by_taste")
+    for tables in ([upload(http, b"")] * (limits.MAX_RATERS + 1), [upload(http, bytes(limits.MAX_RATINGS_BYTES + 1))]):
+        assert "ratings: the limit here" in outcome(http, event, [tables, None])["error"]
     monkeypatch.setattr(limits, "MIN_FREE_BYTES", 2**60)
     assert http.post("/upload", files={"files": ("a.png", b"")}).status_code == 503
 
