@@ -2,14 +2,14 @@
 
 import contextlib
 
-# On ZeroGPU, `spaces` must be imported before torch. It is not installed elsewhere.
-with contextlib.suppress(ModuleNotFoundError):
-    import spaces  # noqa: F401
-
 from botross.core import startup
 from botross.core.errors import exit_on_error
 
 startup.begin()
+# On ZeroGPU, `spaces` must be imported before torch. It is not installed elsewhere.
+with contextlib.suppress(ModuleNotFoundError):
+    import spaces  # noqa: F401
+
 with exit_on_error():
     from botross.ui.build import build_app, launch
 

@@ -27,7 +27,6 @@ def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> d
 def main() -> None:
     painter = Painter.from_pretrained()
     speed_up(painter.generator)  # as in the app
-    speed_up(painter.enlarger)
     baseline = pix2pix(painter.device)
     print(f"{painter.device}, {torch.get_num_threads()} threads")
     labels = compose_sketch(0)

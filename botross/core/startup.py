@@ -1,19 +1,23 @@
-"""Starting sooner. Python's garbage collector would walk the large libraries' objects again and again as they load."""
+"""Settings for the whole process, which the app and the commands make and the library leaves to its caller."""
 
 import atexit
 import gc
+import os
 
 _USUAL = gc.get_threshold()
 _RARELY = 100_000  # new objects between collections
 
 
 def begin() -> None:
-    """For a program's entry point: collect rarely, and not at all on the way out."""
+    """Call it before torch is imported."""
+    # The garbage collector would walk the large libraries' objects again and again as they load, and on the way out.
     gc.set_threshold(_RARELY)
     atexit.register(gc.freeze)
+    # By default torch's idle threads keep their cores for milliseconds, which other threads then wait for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 
 def settle() -> None:
-    """For a server that has loaded: collect as usual, but leave alone all that exists by now."""
+    """For a server that has loaded: collect garbage as usual, but leave alone all that exists by now."""
     gc.freeze()
     gc.set_threshold(*_USUAL)

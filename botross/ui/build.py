@@ -87,7 +87,6 @@ def _warm_up(studio: Studio) -> None:
         from botross.core.winograd import speed_up
 
         speed_up(painter.generator)
-        speed_up(painter.enlarger)
     startup.settle()
 
 
