@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from importlib import import_module
-from threading import Barrier
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +17,7 @@ import torch
 from torch import nn
 
 from botross.core.runtime import has_fast_bf16
+from botross.core.threads import lone_workers
 
 if TYPE_CHECKING:  # importing it compiles it, which other devices need not wait for
     from botross.core.tiles import Floats, Gate
@@ -118,7 +117,7 @@ class WinogradLayer(nn.Module):
         else:
             runs = threads * math.ceil(count / threads / TILES_AT_ONCE)
             edges = [index * count // runs for index in range(runs + 1)]
-            list(_workers(threads).map(work, edges, edges[1:]))
+            list(lone_workers("winograd", threads).map(work, edges, edges[1:]))
 
 
 class _Layer(torch.autograd.Function):
@@ -144,18 +143,3 @@ def _array(values: torch.Tensor) -> Floats:
 
 def _tensor(picture: Floats) -> torch.Tensor:
     return torch.from_numpy(picture[None].transpose(0, 3, 1, 2))
-
-
-@cache
-def _workers(count: int) -> ThreadPoolExecutor:
-    """Threads that each work alone. torch's own meet after every operation, so one that is held up holds up all."""
-    workers, everyone = ThreadPoolExecutor(count, "winograd"), Barrier(count)
-
-    def work_alone(_: int) -> None:
-        torch.get_num_threads()  # a thread's first call takes the latest setting, and would undo the next line
-        torch.set_num_threads(1)
-        everyone.wait()
-
-    list(workers.map(work_alone, range(count)))
-    torch.set_num_threads(count)  # for threads that start later
-    return workers

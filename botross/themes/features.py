@@ -18,6 +18,7 @@ from botross.themes.options import MAX_PICTURES, Features
 THUMBNAIL = (60, 40)
 """Averages and colours are read at this size. Blocks of 3 x 2 give the essay's 20 x 20."""
 READ_SIDE = 512
+READERS = min(4, os.cpu_count() or 1)  # each may hold a very large picture
 NETWORK_VERSIONS: dict[Features, int] = {"style": 2, "content": 1}
 """Part of a cached vector's name. Raise one when that network's vectors change."""
 
@@ -41,7 +42,7 @@ def describe(image: Image.Image, features: Features) -> Vector:
         return _pixels(image.resize(THUMBNAIL, Image.Resampling.BOX))
     from botross.themes import networks  # imports torch
 
-    return networks.describe_style(image) if features == "style" else networks.describe_content(image)
+    return networks.describe(image, features, READERS)
 
 
 def read_pictures(
@@ -73,8 +74,7 @@ def _read_each(
     if len(collection) > MAX_PICTURES:
         raise BotRossError(f"{collection.label}: has {len(collection):,} pictures, and the limit is {MAX_PICTURES:,}")
     results, skipped = [], []
-    # A network has threads of its own. More than four decoders could each hold a very large picture.
-    pool = ThreadPoolExecutor(1 if features in NETWORK_VERSIONS else min(4, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(READERS)
     try:
         for done, job in enumerate([pool.submit(read, *each) for each in enumerate(collection.pictures)], 1):
             try:

@@ -1,6 +1,7 @@
 """A picture's style and content as vectors, from pretrained networks."""
 
 from functools import cache
+from threading import Lock
 
 import numpy as np
 import torch
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch.nn.functional import normalize
 
-from botross.core.dino import dino_tokens
+from botross.core.dino import dino_tokens, load_dino
 from botross.core.runtime import best_device, to_tensor
+from botross.core.threads import lone_workers
 from botross.core.vgg import STYLE_LAYERS, gram, load_vgg, resize_to_area
+from botross.themes.options import Features
 
 STYLE_AREA = 96 * 96
 LAYERS = STYLE_LAYERS[:4]
@@ -19,9 +22,20 @@ GRAM_ENTRIES = 600
 """Of each layer. A fixed random sample keeps distances about right, in 2,400 numbers rather than 348,160."""
 CONTENT_SIZE = (182, 140)  # 13 x 10 of the network's patches
 
+_starting = Lock()
+
+
+def describe(picture: Image.Image, features: Features, at_once: int) -> NDArray[np.float32]:
+    """Pictures this small go quicker side by side than one after another on all cores."""
+    load, work = (load_vgg, _style) if features == "style" else (load_dino, _content)
+    with _starting:
+        load(best_device())
+        workers = lone_workers("describing", at_once)
+    return workers.submit(work, picture).result()
+
 
 @torch.no_grad()
-def describe_style(picture: Image.Image) -> NDArray[np.float32]:
+def _style(picture: Image.Image) -> NDArray[np.float32]:
     """Entries of VGG-16's Gram matrices at four layers. Each layer's part has length 1, so that none dominates."""
     layers = load_vgg(best_device())(to_tensor(resize_to_area(picture, STYLE_AREA)).to(best_device()), LAYERS)
     # The root keeps a few strongly firing channels from deciding every distance.
@@ -29,7 +43,7 @@ def describe_style(picture: Image.Image) -> NDArray[np.float32]:
     return torch.cat([normalize(part, dim=0) for part in parts]).cpu().numpy()
 
 
-def describe_content(picture: Image.Image) -> NDArray[np.float32]:
+def _content(picture: Image.Image) -> NDArray[np.float32]:
     """DINOv2's class token and the mean of its patch tokens, each of length 1: 768 numbers."""
     whole, patches = dino_tokens(picture.resize(CONTENT_SIZE, Image.Resampling.LANCZOS), best_device())
     return normalize(torch.stack([whole, patches.mean(0)]), dim=1).flatten().cpu().numpy()

@@ -1,11 +1,16 @@
 """Slow handlers, which share the cores with other visitors and end when theirs has left."""
 
+import math
+
 import gradio as gr
 
 from botross.core.errors import BotRossError
 from botross.ui.cores import share_cores
 from botross.ui.guarded import current_job
 from botross.ui.messages import Handler, friendly
+
+REPORTS = 12
+"""Of each stage. Every one keeps the visitor's browser busy for tens of milliseconds."""
 
 
 def job(handler: Handler) -> Handler:
@@ -15,7 +20,8 @@ def job(handler: Handler) -> Handler:
 
 def progress(stage: str, done: int, total: int) -> None:
     _carry_on()
-    gr.Progress()((done, total), stage)
+    if done <= 1 or done % math.ceil(total / REPORTS) == 0:
+        gr.Progress()((done, total), stage)
 
 
 def _carry_on() -> None:
