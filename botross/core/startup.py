@@ -15,6 +15,7 @@ def begin() -> None:
     atexit.register(gc.freeze)
     # By default torch's idle threads keep their cores for milliseconds, which other threads then wait for.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for large tensors, where Linux has them
 
 
 def settle() -> None:

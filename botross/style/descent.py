@@ -29,17 +29,21 @@ def descend(
     step is kept if its loss is under `climb` times the lowest so far.
     """
     history: deque[_Pair] = deque(maxlen=min(MEMORY, max(3, MEMORY_BYTES // (2 * pixels.nbytes))))
-    best, (loss, gradient) = pixels, _evaluate(loss_of, pixels)
-    reach = torch.full_like(loss, FIRST_STEP)
+    best, (loss, slope) = pixels, _evaluate(loss_of, pixels)
+    yield best, loss
+    gradient, reach = slope(), torch.full_like(loss, FIRST_STEP)
     scale = reach / _rms(gradient)
     while True:
-        yield best, loss
         free = torch.where(gradient > 0, pixels > 0, pixels < 1)
         direction = _direction(gradient * free, history, scale) * free
         length = torch.minimum(_rms(direction), reach)
         trial = (pixels - direction * (length / _rms(direction))).clamp(0, 1)
-        trial_loss, trial_gradient = _evaluate(loss_of, trial)
+        trial_loss, slope = _evaluate(loss_of, trial)
+        taken, better = trial_loss < climb * loss, trial_loss < loss
+        best, loss = torch.where(better, trial, best), torch.where(better, trial_loss, loss)
+        yield best, loss
 
+        trial_gradient = slope()
         step, change = trial - pixels, (trial_gradient - gradient) * free
         curvature = _dot(step, change)
         convex = curvature > TINY
@@ -47,16 +51,15 @@ def descend(
         scale = torch.where(convex, boldness * curvature / _dot(change, change), scale)
 
         # A step that fails is taken back, but its curvature is kept.
-        taken, better = trial_loss < climb * loss, trial_loss < loss
         reach = torch.where(taken, LONGEST_STEP, length / 2)
         pixels, gradient = torch.where(taken, trial, pixels), torch.where(taken, trial_gradient, gradient)
-        best, loss = torch.where(better, trial, best), torch.where(better, trial_loss, loss)
 
 
-def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, Callable[[], torch.Tensor]]:
+    """The loss, and a function for its gradient, which is half of the work and which the last step does not need."""
     with torch.enable_grad():
         loss = loss_of(pixels := pixels.detach().requires_grad_())
-        return loss.detach(), torch.autograd.grad(loss, pixels)[0].contiguous()
+    return loss.detach(), lambda: torch.autograd.grad(loss, pixels)[0].contiguous()
 
 
 def _direction(gradient: torch.Tensor, history: deque[_Pair], scale: torch.Tensor) -> torch.Tensor:
