@@ -14,7 +14,7 @@ from botross.collage.regions import Array
 from botross.collage.sheets import Piece
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
-from botross.core.images import save_image
+from botross.core.images import save_image, shrink
 from botross.data.collection import Picture
 from botross.data.spreadsheet import write_table
 
@@ -51,8 +51,7 @@ class Collage:
 
     def build_up(self) -> list[Image.Image]:
         """Small frames from bare paper to the finished collage, the pieces appearing in pasting order."""
-        small = self.image.copy()
-        small.thumbnail((ANIMATION_SIDE, ANIMATION_SIDE))
+        small = shrink(self.image, ANIMATION_SIDE)
         shown = cv2.resize(self.piece_map, small.size, interpolation=cv2.INTER_NEAREST_EXACT)
         paper = Image.new("RGB", small.size, PAPER)
         covered = np.bincount(shown.ravel()).cumsum()
@@ -68,7 +67,7 @@ class Collage:
         kind = animation_format(Path(path))
         frames = self.build_up()
         if kind == "GIF":  # with one palette, a frame stores only what changed
-            palette = ImageOps.expand(frames[-1], 20, PAPER).reduce(2).quantize()
+            palette = ImageOps.expand(frames[-1], 20, PAPER).reduce(2).quantize(method=Image.Quantize.FASTOCTREE)
             frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
         times = [3000 // len(frames)] * (len(frames) - 1) + [2500]
         with written_whole(Path(path)) as scratch:

@@ -93,9 +93,20 @@ def to_rgb(image: Image.Image) -> Image.Image:
 def load_image(source: ImageSource, *, max_side: int | None = None, name: str | None = None) -> Image.Image:
     """A path, file contents or a PIL image as upright 8-bit sRGB, shrunk to `max_side` if it is larger."""
     picture = to_rgb(decode_image(source, min_side=max_side, name=name))
-    if max_side:
-        picture.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
-    return picture
+    return shrink(picture, max_side) if max_side else picture
+
+
+def size_at(size: tuple[int, int], longest: float) -> tuple[int, int]:
+    """The shape of `size` with `longest` pixels on its longer side, and at least one on the other."""
+    width, height = (max(1, round(side * longest / max(size))) for side in size)
+    return width, height
+
+
+def shrink(image: Image.Image, max_side: int, resample: Image.Resampling = Image.Resampling.LANCZOS) -> Image.Image:
+    """`image` itself if it is small enough. Pillow's `thumbnail` would leave a very thin picture with no pixels."""
+    if max(image.size) <= max_side:
+        return image
+    return image.resize(size_at(image.size, max_side), resample, reducing_gap=2)
 
 
 def output_format(path: Path) -> str:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
-from botross.core.images import ImageSource, alpha_of, decode_image, name_of, to_rgb
+from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
 from botross.painting.blanks import BLANK, fill_blanks, spread
 
 MAX_SIDE = 1024
@@ -36,20 +36,12 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
     The result has the sketch's size, shrunk to `MAX_SIDE` if it is larger. White and transparent areas are filled.
     """
     name = name or name_of(source)
-    image = _shrink(decode_image(source, min_side=MAX_SIDE, name=name))
+    image = shrink(decode_image(source, min_side=MAX_SIDE, name=name), MAX_SIDE, Image.Resampling.NEAREST)
     ids = _stored_ids(image, brushes)
     labels = _from_colours(_colours(image), brushes, name) if ids is None else _from_ids(ids, brushes, name)
     if alpha := alpha_of(image):
         labels[np.asarray(alpha) < 128] = BLANK
     return fill_blanks(labels, brushes)
-
-
-def _shrink(image: Image.Image) -> Image.Image:
-    ratio = MAX_SIDE / max(image.size)
-    if ratio >= 1:
-        return image
-    size = max(1, round(image.width * ratio)), max(1, round(image.height * ratio))
-    return image.resize(size, Image.Resampling.NEAREST)
 
 
 def _colours(image: Image.Image) -> Pixels:

@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 from torch.nn.functional import interpolate
 
-from botross.core.images import ImageSource, load_image
+from botross.core.images import ImageSource, load_image, size_at
 from botross.core.runtime import best_device, to_picture, to_tensor
 from botross.core.vgg import resize_to_area
 from botross.style.colour import match_colours, with_hues_of
@@ -48,14 +48,13 @@ class Transfer:
         self.shares = blend_shares(len(sources), weights)
         self.options = options
         picture = load_image(photo, max_side=2 * int(options.size))
-        width, height = (max(1, round(side * options.size / max(picture.size))) for side in picture.size)
-        self.photo = picture.resize((width, height), Image.Resampling.LANCZOS)
+        self.photo = picture.resize(size_at(picture.size, options.size), Image.Resampling.LANCZOS)
         self.mask = None if mask is None else read_mask(mask, self.photo.size)
         style_side = round(1.5 * options.size * options.stroke_size)
         self.styles = [load_image(source, max_side=style_side) for source in sources]
         if options.keep_colours:
             self.styles = [match_colours(style, self.photo) for style in self.styles]
-        self.levels = plan(width * height, options)
+        self.levels = plan(self.photo.width * self.photo.height, options)
         self.loss = torch.tensor(torch.inf)
         self._pixels: torch.Tensor | None = None
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from botross.collage.result import Collage
-from botross.core.images import data_url
+from botross.core.images import data_url, shrink, size_at
 from botross.data.collection import Collection
 
 SHOWN_SIDE = 1400
@@ -16,10 +16,8 @@ THUMBNAIL = (96, 72)
 
 
 def describe(collage: Collage, collection: Collection) -> dict[str, Any]:
-    picture = collage.image.copy()
-    picture.thumbnail((SHOWN_SIDE, SHOWN_SIDE))
-    shrink = min(1, MAP_SIDE / max(picture.size))
-    width, height = (max(1, round(side * shrink)) for side in picture.size)
+    picture = shrink(collage.image, SHOWN_SIDE, Image.Resampling.BICUBIC)
+    width, height = size_at(picture.size, min(MAP_SIDE, max(picture.size)))
     shown = cv2.resize(collage.piece_map, (width, height), interpolation=cv2.INTER_NEAREST_EXACT).ravel()
     starts = np.flatnonzero(np.diff(shown.astype(int), prepend=-1))
     episodes, shares = collection.read_episodes(), collage.shares()

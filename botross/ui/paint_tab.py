@@ -11,7 +11,7 @@ import jinja2
 from PIL import Image
 
 from botross.core.brushes import draw_labels
-from botross.core.images import data_url, load_image
+from botross.core.images import data_url, load_image, shrink
 from botross.ui.guarded import PICTURE_LINE
 from botross.ui.jobs import job
 from botross.ui.limits import MAX_FILE_BYTES
@@ -23,7 +23,7 @@ from botross.ui.theme import asset
 
 SHAPES = {"Classic": CANVAS, "Wide": (544, 272), "Square": (384, 384), "Tall": (336, 448)}
 SCRIPTS = ("paint/sketch.js", "paint/pad.js", "paint/easel.js", "paint/tab.js")
-THUMBNAIL = (160, 120)
+THUMBNAIL_SIDE = 160
 
 
 def build(studio: Studio) -> None:
@@ -62,11 +62,9 @@ def build(studio: Studio) -> None:
 
 
 def _markup(server: PadServer) -> str:
-    scenes = []
-    for title, labels in server.scenes:
-        thumbnail = draw_labels(labels, server.brushes)
-        thumbnail.thumbnail(THUMBNAIL)
-        scenes.append((title, data_url(thumbnail)))
+    scenes = [
+        (title, data_url(shrink(draw_labels(ids, server.brushes), THUMBNAIL_SIDE))) for title, ids in server.scenes
+    ]
     template = jinja2.Template(asset("paint/tab.html"), autoescape=True)
     markup = template.render(brushes=server.brushes, scenes=scenes, shapes=SHAPES, others=server.studio.others)
     # Gradio evaluates the markup as a script's template string, and titles are other people's text.

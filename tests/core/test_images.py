@@ -106,6 +106,11 @@ def test_shrinking_keeps_the_shape_and_never_enlarges():
     assert load_image(file, max_side=5000).size == (1600, 800)
 
 
+@pytest.mark.parametrize(("size", "expected"), [((3000, 2), (96, 1)), ((1, 3000), (1, 96)), ((3000, 17), (96, 1))])
+def test_shrinking_leaves_a_thin_picture_a_row_of_pixels(size, expected):
+    assert load_image(Image.new("RGB", size, RED), max_side=96) == Image.new("RGB", expected, RED)
+
+
 def test_the_callers_picture_is_left_alone():
     picture = QUARTERS.copy()
     load_image(picture, max_side=8)

@@ -38,8 +38,9 @@ def test_clean_sketches_are_read_exactly_down_to_single_pixels():
     indexed = grey.copy()
     indexed.putpalette(np.random.default_rng(1).bytes(768))
     deep = Image.fromarray(labels.astype(np.uint16))
-    forms = [colour, colour.convert("RGBA"), colour.quantize(), grey, indexed, deep]
-    for image in [*forms, *(grey.convert(mode) for mode in ("RGB", "RGBA", "LA", "P")), grey.convert("RGB").quantize()]:
+    forms = [colour, colour.convert("RGBA"), grey, indexed, deep]
+    forms += [image.convert("RGB").quantize(method=Image.Quantize.MEDIANCUT) for image in (colour, grey)]  # lossless
+    for image in [*forms, *(grey.convert(mode) for mode in ("RGB", "RGBA", "LA", "P"))]:
         assert np.array_equal(read(saved(image)), labels), image.mode
 
 
