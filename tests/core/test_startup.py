@@ -1,0 +1,27 @@
+import platform
+import subprocess
+import sys
+
+import pytest
+
+THREADS_ALLOCATE = """
+import ctypes, threading
+from botross.core import startup
+
+startup.begin()
+together = threading.Barrier(4)
+threads = [threading.Thread(target=lambda: (bytearray(50_000), together.wait())) for _ in range(4)]
+for step in (threading.Thread.start, threading.Thread.join):
+    list(map(step, threads))
+ctypes.CDLL(None).malloc_stats()
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators have no such arenas")
+@pytest.mark.parametrize(("asked", "heaps"), [(None, 1), ("3", 3)])
+def test_threads_share_one_heap_unless_the_user_asks_for_more(monkeypatch, asked, heaps):
+    monkeypatch.delenv("MALLOC_ARENA_MAX", raising=False)
+    if asked:
+        monkeypatch.setenv("MALLOC_ARENA_MAX", asked)
+    report = subprocess.run([sys.executable, "-c", THREADS_ALLOCATE], capture_output=True, text=True, check=True).stderr
+    assert report.count("Arena ") == heaps
