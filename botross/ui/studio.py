@@ -69,7 +69,8 @@ class Studio:
     def __init__(self, tabs: Sequence[str], model: str | None = None) -> None:
         self.tabs = tuple(tabs)
         self.model = model
-        self.strip = gr.Tabs(elem_id="tabs", render=False)
+        # Gradio's menu takes in tabs that do not fit before the font loads, and then leaves them no room to return.
+        self.strip = gr.Tabs(elem_id="tabs", overflow_behavior="wrap", render=False)
         self.current = ""
         """The tab that is being built."""
         self.theme_offer: ThemeOffer | None = None

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from botross.core.errors import BotRossError
 from botross.core.images import load_image
+from botross.ui.build import TABS
 from botross.ui.messages import friendly
 from botross.ui.picture_input import picture_input
 
@@ -43,6 +44,20 @@ def test_a_tab_works_on_the_first_look_and_on_each_picture_sent(page, tmp_path):
     page.get_by_role("button", name="Send to Second").click()
     expect(page.get_by_label("Log")).to_be_visible()
     expect(page.get_by_label("Log")).to_have_value("[None][(40, 30)]")
+
+
+def test_every_tab_stays_in_sight_on_narrow_phones(serve, open_page, monkeypatch):
+    for name in TABS:
+        monkeypatch.setitem(sys.modules, f"botross.ui.{name}_tab", SimpleNamespace(build=lambda studio: None))
+    page = open_page(serve(*TABS), phone=True)
+    for width in (320, 360, 390):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.evaluate("document.fonts.ready.then(() => new Promise((done) => setTimeout(done, 200)))")
+        tabs = page.get_by_role("tab")
+        assert tabs.all_inner_texts() == ["Paint", "Style", "Explore", "Collage"]
+        boxes = [each.bounding_box() for each in [page.locator("#masthead header"), *tabs.all()]]
+        edges = [round(x) for box in boxes for x in (box["x"], box["x"] + box["width"])]
+        assert [0, *edges, width] == sorted([0, *edges, width])
 
 
 def test_a_bad_upload_is_named_and_dropped(page, tmp_path):
