@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from pi_heif import register_heif_opener
+from pillow_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from botross.core.errors import BotRossError

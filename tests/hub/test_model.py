@@ -24,7 +24,7 @@ from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 
 # Whatever of ours, or of our dependencies, `pip install diffusers torch` does not bring.
-ABSENT = "botross accelerate cv2 datasets gradio pi_heif platformdirs scipy sklearn timm torchvision transformers"
+ABSENT = "botross accelerate cv2 datasets gradio pillow_heif platformdirs scipy sklearn timm torchvision transformers"
 WITH_DIFFUSERS_ALONE = f"""
 import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))
