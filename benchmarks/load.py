@@ -34,9 +34,9 @@ from PIL import Image
 from benchmarks.stroke import running_app
 from botross.core.brushes import BRUSHES, Labels, draw_labels
 from botross.core.images import load_image
-from botross.painting.compose import compose_sketch
-from botross.painting.moods import MOODS
-from botross.ui.pad_messages import CANVAS, pack_sketch
+from botross.painting.colours.moods import MOODS
+from botross.painting.sketches.compose import compose_sketch
+from botross.ui.paint.pad_messages import CANVAS, pack_sketch
 
 REST, PAUSE = 0.1, 0.2  # as in easel.js
 STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)

@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from botross.core.runtime import fast_precision, to_picture
-from botross.train.pix2pix import UNet
+from botross.train.baselines.pix2pix import UNet
 
 
 def pix2pix(device: torch.device) -> Callable[[int, int], Image.Image]:

@@ -23,11 +23,11 @@ from benchmarks.suite.inputs import write_crops
 from botross import find_themes
 from botross.data.collection import open_collection
 from botross.data.fetch import data_folder
+from botross.themes.clustering.sweep import sweep
 from botross.themes.features import Vector, describe, read_pictures
 from botross.themes.geometry import principal_components
 from botross.themes.options import SWEEP
 from botross.themes.search import index_styles
-from botross.themes.sweep import sweep
 from botross.themes.taste import Choice, learn_scores, next_pair, taste_space
 
 PAINTINGS = data_folder() / "paintings"

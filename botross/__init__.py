@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from botross.painting.segmenter import blobify
     from botross.style.distance import style_distance
     from botross.style.transfer import stylize
-    from botross.themes.explore import find_themes
+    from botross.themes.analysis import find_themes
     from botross.themes.ranking import rank_by_taste
 
 __all__ = [
@@ -29,7 +29,7 @@ _HOMES = {
     "BotRossError": "core.errors",
     "Painter": "painting.painter",
     "blobify": "painting.segmenter",
-    "find_themes": "themes.explore",
+    "find_themes": "themes.analysis",
     "make_collage": "collage.compose",
     "rank_by_taste": "themes.ranking",
     "style_distance": "style.distance",

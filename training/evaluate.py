@@ -10,13 +10,13 @@ from PIL import Image
 from botross.core.brushes import BRUSHES, draw_labels
 from botross.core.errors import BotRossError, exit_on_error
 from botross.core.images import save_image
-from botross.painting.sketch import read_sketch
-from botross.train.evidence import to_public
-from botross.train.metrics import Judge
+from botross.painting.sketches.reading import read_sketch
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples
+from botross.train.evaluate.metrics import Judge
+from botross.train.labelling.evidence import to_public
 from botross.train.models import open_model
 from botross.train.options import TrainingOptions
-from botross.train.pairs import load_pairs
-from botross.train.samples import load_samples
 from botross.train.sheets import contact_sheet
 
 CRUDE_SKETCHES = Path(__file__).with_name("crude-sketches")

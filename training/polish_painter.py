@@ -8,12 +8,12 @@ import typer
 from botross.core.errors import exit_on_error
 from botross.core.files import refuse_overwriting
 from botross.painting.painter import Painter
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples
 from botross.train.models import find_model
 from botross.train.options import PolishOptions
 from botross.train.outputs import read_record
-from botross.train.pairs import load_pairs
-from botross.train.polish import Polisher
-from botross.train.samples import load_samples
+from botross.train.polish.polisher import Polisher
 
 _OUTPUT = Path("runs/polished")
 

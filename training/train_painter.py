@@ -8,9 +8,9 @@ import torch
 import typer
 
 from botross.core.errors import exit_on_error
-from botross.hub.model import push_model
-from botross.hub.upload import open_repo
 from botross.painting.painter import Painter
+from botross.publish.model import push_model
+from botross.publish.upload import open_repo
 from botross.train.loop import Trainer
 from botross.train.models import find_model
 from botross.train.options import PRESETS, Method, Preset, for_method

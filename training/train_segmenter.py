@@ -16,7 +16,7 @@ from botross.core.files import written_whole
 from botross.core.images import decode_image, save_image
 from botross.data.fetch import fetch_data
 from botross.painting.segmenter import HEAD_FILE, Head, Segmenter
-from botross.train.labelling import Paintings, accuracy_on_test_split, fit_head, label_paintings
+from botross.train.labelling.labeller import Paintings, accuracy_on_test_split, fit_head, label_paintings
 from botross.train.sheets import contact_sheet
 
 

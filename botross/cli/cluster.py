@@ -35,9 +35,9 @@ def cluster(
     report.html. Unreadable files are skipped and listed.
     """
     from botross.data.collection import open_collection
-    from botross.themes.explore import find_themes
-    from botross.themes.recommend import describe_choice
-    from botross.themes.report import REPORT, check_output, without_averages
+    from botross.themes.analysis import find_themes
+    from botross.themes.clustering.recommend import describe_choice
+    from botross.themes.page.report import REPORT, check_output, without_averages
 
     titles = dict(map(_split_title, rename or []))
     check_output(out)

@@ -22,7 +22,7 @@ def add(
     folder: Folder = None,
 ) -> None:
     """Shrink a picture, strip its location and other metadata, and store it with its credit."""
-    from botross.hub.contributions import add_example
+    from botross.publish.contributions import add_example
 
     typer.echo(add_example(file, kind, author=author, licence=licence, title=title, folder=folder).path)
 
@@ -30,7 +30,7 @@ def add(
 @app.command()
 def check(folder: Folder = None) -> None:
     """Check that every example is readable, small, credited and free of location data."""
-    from botross.hub.contributions import check_examples
+    from botross.publish.contributions import check_examples
 
     if folder and not folder.is_dir():
         raise BotRossError(f"{folder}: is not a folder")

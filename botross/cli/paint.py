@@ -7,7 +7,7 @@ import typer
 
 from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
-from botross.painting.moods import MOODS
+from botross.painting.colours.moods import MOODS
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def paint(
     from botross.core.brushes import BRUSHES
     from botross.core.files import refuse_overwriting
     from botross.core.images import save_image
-    from botross.painting.sketch import read_sketch
+    from botross.painting.sketches.reading import read_sketch
 
     if mood_from and mood != "auto":
         raise BotRossError("give --mood or --mood-from, not both")

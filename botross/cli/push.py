@@ -9,7 +9,7 @@ import typer
 from botross.core.errors import BotRossError
 
 if TYPE_CHECKING:
-    from botross.hub.upload import Files, Repo
+    from botross.publish.upload import Files, Repo
 
 app = typer.Typer(name="push", help="Publish a model, the paired data set or the app on the Hub.", no_args_is_help=True)
 
@@ -37,8 +37,8 @@ def model(
     dry_run: DryRun = False,
 ) -> None:
     """Publish a painter with its card, and with the code that lets plain diffusers run it."""
-    from botross.hub.model import model_files
-    from botross.hub.upload import open_repo
+    from botross.publish.model import model_files
+    from botross.publish.upload import open_repo
 
     files = model_files(repo, source)
     _push(repo, files, dry_run, lambda: open_repo(repo, private=private).upload(files))
@@ -54,8 +54,8 @@ def dataset(
     dry_run: DryRun = False,
 ) -> None:
     """Publish the pairs of paintings and label maps. They are private unless --public is given."""
-    from botross.hub.dataset import dataset_files
-    from botross.hub.upload import open_repo
+    from botross.publish.dataset import dataset_files
+    from botross.publish.upload import open_repo
 
     files = dataset_files(repo, source)
     _push(repo, files, dry_run, lambda: open_repo(repo, "dataset", private=not public).upload(files, ["data/*"]))
@@ -71,7 +71,7 @@ def space(
     dry_run: DryRun = False,
 ) -> None:
     """Deploy the app in this checkout as a Space. Settings that are not given stay as they are."""
-    from botross.hub.space import check_hardware, push_space, space_files, space_variables
+    from botross.publish.space import check_hardware, push_space, space_files, space_variables
 
     check_hardware(hardware)
     files, variables = space_files(), space_variables(model, dataset)

@@ -22,7 +22,7 @@ def search(
     It also names the theme that the picture belongs to, of those that `botross cluster` finds by default.
     """
     from botross.core.images import load_image
-    from botross.themes.explore import find_themes
+    from botross.themes.analysis import find_themes
     from botross.themes.features import READ_SIDE
     from botross.themes.search import index_styles
 

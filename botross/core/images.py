@@ -7,8 +7,8 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from pillow_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole

@@ -15,11 +15,11 @@ from botross.core.errors import BotRossError
 from botross.core.hub import model_folder
 from botross.core.images import ImageSource, load_image
 from botross.core.runtime import best_device, fast_precision, to_picture, to_tensor
+from botross.painting.colours.moods import MOODS
+from botross.painting.colours.palettes import Colourist, Palette, layout_of
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import FORMAT, SIDE_MULTIPLE, Generator
-from botross.painting.moods import MOODS
-from botross.painting.palettes import Colourist, Palette, layout_of
-from botross.painting.sketch import read_sketch
+from botross.painting.sketches.reading import read_sketch
 
 BUNDLED = Path(__file__).with_name("weights")
 DRAFT_SCALE = 0.715  # half of the pixels

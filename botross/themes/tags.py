@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botross.data.catalogue import Episode
+from botross.themes.clustering.sweep import sweep
 from botross.themes.geometry import Floats, Indices, neighbours, one_hot, principal_components, sample_indices
 from botross.themes.options import SAMPLE
-from botross.themes.sweep import sweep
 
 VOTERS = 10
 """The nearest pictures that vote on a picture's tags. A tag is scored if this many have it and this many lack it."""

@@ -10,8 +10,8 @@ import torch
 
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
+from botross.train.gan.stepper import Stepper
 from botross.train.options import TrainingOptions
-from botross.train.stepper import Stepper
 
 FORMAT = 1
 FILE = "checkpoint.pt"

@@ -12,7 +12,7 @@ from tqdm.auto import trange
 
 from botross.painting.enlarger import Enlarger
 from botross.painting.filters import halved, softened, with_coarse_part
-from botross.train.samples import Sample
+from botross.train.data.samples import Sample
 
 _PATCH, _BATCH = 48, 16
 _GRAIN_WEIGHT = 4.0

@@ -16,20 +16,20 @@ from tqdm.auto import tqdm
 from botross.core.brushes import BRUSHES
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL
+from botross.painting.colours.palettes import Colourist
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
-from botross.painting.palettes import Colourist
-from botross.train.batches import Batches
+from botross.train.baselines.pix2pix import Pix2Pix, Pix2PixContest
 from botross.train.checkpoint import load_checkpoint, save_checkpoint
-from botross.train.contest import Contest, real_pixels
+from botross.train.data.batches import Batches
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples, palette_bank
 from botross.train.enlarging import train_enlarger
+from botross.train.gan.loss import Contest, real_pixels
+from botross.train.gan.stepper import Settings, Stepper
 from botross.train.options import TrainingOptions
 from botross.train.outputs import save_model, save_previews
-from botross.train.pairs import load_pairs
-from botross.train.pix2pix import Pix2Pix, Pix2PixContest
-from botross.train.samples import load_samples, palette_bank
-from botross.train.stepper import Settings, Stepper
 
 _LOG_EVERY = 50
 

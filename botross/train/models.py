@@ -8,8 +8,8 @@ from PIL import Image
 from botross.core.brushes import BRUSHES, Labels
 from botross.core.runtime import best_device
 from botross.painting.painter import Painter, painter_folder
+from botross.train.baselines.pix2pix import Pix2Pix
 from botross.train.checkpoint import FILE, read_state
-from botross.train.pix2pix import Pix2Pix
 
 
 def find_model(model: str) -> Path:

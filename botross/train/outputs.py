@@ -12,9 +12,9 @@ from botross.core.brushes import Labels, draw_labels
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL, written_whole
 from botross.core.images import save_image
-from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
-from botross.train.samples import Sample
+from botross.painting.sketches.compose import compose_sketch
+from botross.train.data.samples import Sample
 from botross.train.sheets import contact_sheet
 
 RECORD = "training.json"

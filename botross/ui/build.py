@@ -14,12 +14,12 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from botross.core import startup
-from botross.ui.guarded import GuardedBlocks
-from botross.ui.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
-from botross.ui.picture_input import PAGE_SCRIPT
-from botross.ui.studio import QUIET, Studio
-from botross.ui.theme import ASSETS, asset, make_theme
-from botross.ui.uploads import delete_old_files, file_seconds, upload_folder
+from botross.ui.server.guarded import GuardedBlocks
+from botross.ui.server.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
+from botross.ui.server.uploads import delete_old_files, file_seconds, upload_folder
+from botross.ui.shared.picture_input import PAGE_SCRIPT
+from botross.ui.shared.studio import QUIET, Studio
+from botross.ui.shared.theme import ASSETS, asset, make_theme
 
 TABS = ("paint", "style", "explore", "collage")
 NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
@@ -41,7 +41,7 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> App:
         studio = app.studio = Studio(tabs, model)
         if model:
             _ = studio.painter  # a model that cannot be had stops the launch
-        gr.HTML(f"<header>{asset('logo.svg')}<h1>Bot Ross</h1></header>", elem_id="masthead", js_on_load=None)
+        gr.HTML(f"<header>{asset('shared/logo.svg')}<h1>Bot Ross</h1></header>", elem_id="masthead", js_on_load=None)
         with studio.strip.render():
             for name in tabs:
                 with studio.tab(name, app):
@@ -62,8 +62,8 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         server_port=port,
         prevent_thread_lock=True,
         theme=make_theme(),
-        head=f"<style>{asset('app.css')}</style>{PAGE_SCRIPT}",  # css= would rewrite the selectors in media queries
-        favicon_path=ASSETS / "logo.svg",
+        head=f"<style>{asset('shared/app.css')}</style>{PAGE_SCRIPT}",  # css= would rewrite the selectors in media queries
+        favicon_path=ASSETS / "shared/logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
         app_kwargs={"middleware": [Middleware(limit_requests)]},

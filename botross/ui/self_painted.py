@@ -19,8 +19,8 @@ from botross.core.hub import model_folder
 from botross.data.catalogue import Episode
 from botross.data.collection import Collection, Progress
 from botross.data.examples import examples_folder
-from botross.ui.studio import Studio
-from botross.ui.theme import ASSETS
+from botross.ui.shared.studio import Studio
+from botross.ui.shared.theme import ASSETS
 
 if TYPE_CHECKING:
     from botross.painting.painter import Painter
@@ -29,7 +29,7 @@ LABEL = "Painted by Bot Ross"
 SIZE = 64
 TAGGED_SHARE = 0.02
 """A painting is tagged with each brush that covers this much of it."""
-GALLERY = ASSETS / "gallery"
+GALLERY = ASSETS / "shared" / "gallery"
 RECORDS = "tags.json"
 OPENING_SCENE = "river-valley"
 OPENING_PICTURE = ASSETS / "paint" / "opening.webp"
@@ -75,7 +75,7 @@ def _weights_key(model: str) -> str:
 
 
 def _paint(painter: "Painter", seed: int, file: Path, records: dict[str, Any]) -> None:
-    from botross.painting.compose import compose_sketch
+    from botross.painting.sketches.compose import compose_sketch
 
     labels = compose_sketch(seed)
     _save(painter.paint(labels, seed=seed, scale=1), file)

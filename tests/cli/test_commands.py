@@ -10,7 +10,7 @@ from typer.main import get_command
 
 import botross
 from botross.cli.main import build_cli
-from botross.themes.explore import Analysis
+from botross.themes.analysis import Analysis
 
 COMMANDS = get_command(build_cli()).commands
 

@@ -8,9 +8,9 @@ from PIL import Image
 
 from botross import BotRossError, find_themes, make_collage
 from botross.core.brushes import BRUSHES, draw_labels
-from botross.themes.explorer import explorer_page
-from botross.train.pairs import load_pairs
-from botross.train.samples import load_samples
+from botross.themes.page.view import explorer_page
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples
 
 SKY = np.full((48, 64), 3, np.uint8)
 

@@ -10,10 +10,10 @@ from PIL import Image
 
 from botross import BotRossError, Painter
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
-from botross.painting.compose import Easel, compose_sketch
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import BUNDLED
+from botross.painting.sketches.compose import Easel, compose_sketch
 
 LUMA = [0.3, 0.59, 0.11]
 

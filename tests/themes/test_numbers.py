@@ -12,12 +12,12 @@ from scipy.spatial.distance import pdist
 from sklearn import metrics
 from sklearn.cluster import AgglomerativeClustering, KMeans
 
+from botross.themes.clustering.mixture import fit_mixture
+from botross.themes.clustering.recommend import CRITERIA, recommend
+from botross.themes.clustering.statistics import centre_statistics, pair_statistics
+from botross.themes.clustering.sweep import Clustering, sweep
 from botross.themes.geometry import distances, one_hot, pair_distances, principal_components
-from botross.themes.layout import grid_layout
-from botross.themes.mixture import fit_mixture
-from botross.themes.recommend import CRITERIA, recommend
-from botross.themes.statistics import centre_statistics, pair_statistics
-from botross.themes.sweep import Clustering, sweep
+from botross.themes.page.layout import grid_layout
 from botross.themes.tags import adjusted_rand, roc_auc
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from botross.core.brushes import draw_labels
-from botross.painting.compose import compose_sketch
+from botross.painting.sketches.compose import compose_sketch
 
 
 @pytest.fixture

@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES
-from botross.painting.compose import compose_sketch
+from botross.painting.colours.palettes import Colourist
 from botross.painting.generator import colour_map, coverage_of
-from botross.painting.palettes import Colourist
-from botross.train.batches import Batches
-from botross.train.coarsen import coarsen, with_plain_brushes
-from botross.train.contest import real_pixels
+from botross.painting.sketches.compose import compose_sketch
+from botross.train.data.batches import Batches
+from botross.train.data.coarsen import coarsen, with_plain_brushes
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import fit_palette, load_samples, palette_bank
+from botross.train.gan.loss import real_pixels
 from botross.train.options import PRESETS
-from botross.train.pairs import load_pairs
-from botross.train.samples import fit_palette, load_samples, palette_bank
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import torch
 
 from botross.core.brushes import BRUSH_IDS
 from botross.data.split import TEST_SPLIT
-from botross.train.evidence import NAMES, OUTLINES_FILE, gather_evidence, to_public
-from botross.train.metrics import kernel_distance
+from botross.train.evaluate.metrics import kernel_distance
+from botross.train.labelling.evidence import NAMES, OUTLINES_FILE, gather_evidence, to_public
 
 SIZE = (450, 337)
 

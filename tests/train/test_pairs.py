@@ -4,9 +4,9 @@ from PIL import Image
 
 from botross.core.brushes import LEFT_OUT, draw_labels
 from botross.core.errors import BotRossError
-from botross.painting.compose import compose_sketch
-from botross.train.pairs import load_pairs
-from botross.train.samples import load_samples
+from botross.painting.sketches.compose import compose_sketch
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples
 
 
 def test_labels_come_back_exactly_and_the_test_split_is_kept_apart(pairs_folder):

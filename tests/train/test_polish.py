@@ -14,12 +14,12 @@ from botross.core.errors import BotRossError
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
-from botross.train import matching
-from botross.train.matching import WINDOW, Tally, patch_pull, scene_pull, summarise
+from botross.train.data.pairs import load_pairs
+from botross.train.data.samples import load_samples
 from botross.train.options import PolishOptions
-from botross.train.pairs import load_pairs
-from botross.train.polish import Polisher
-from botross.train.samples import load_samples
+from botross.train.polish import matching
+from botross.train.polish.matching import WINDOW, Tally, patch_pull, scene_pull, summarise
+from botross.train.polish.polisher import Polisher
 
 
 def moments(patches):

@@ -15,10 +15,10 @@ import torch
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.painting.compose import compose_sketch
 from botross.painting.painter import Painter
+from botross.painting.sketches.compose import compose_sketch
 from botross.train.checkpoint import FILE, read_state
-from botross.train.contest import real_pixels
+from botross.train.gan.loss import real_pixels
 from botross.train.loop import Trainer
 from botross.train.models import open_model
 from botross.train.options import PRESETS, for_method

@@ -26,7 +26,9 @@ def files(tmp_path_factory):
 def address(serve, files):
     """The app's own collection is these files."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("botross.ui.collection_picker.Picker.open", lambda *_: Collection.from_folder(files[0].parent))
+        patch.setattr(
+            "botross.ui.shared.collection_picker.Picker.open", lambda *_: Collection.from_folder(files[0].parent)
+        )
         yield serve("collage")
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from botross import find_themes, rank_by_taste
-from botross.ui import collection_picker
+from botross.ui.shared import collection_picker
 
 COLOURS = ("navy", "orange", "green")
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES
-from botross.ui.pad_messages import Sketch, pack_sketch
-from botross.ui.pad_server import PadServer
-from botross.ui.studio import Studio
+from botross.ui.paint.pad_messages import Sketch, pack_sketch
+from botross.ui.paint.pad_server import PadServer
+from botross.ui.shared.studio import Studio
 
 SKY = {"width": 448, "height": 336, "ids": [3], "lengths": [448 * 336]}
 DRAFT = {"sketch": SKY, "seed": 0, "palette": [[[0.5] * 3] * 2] * len(BRUSHES)}

@@ -15,8 +15,8 @@ from botross import Painter
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.core.images import load_image
 from botross.data.examples import list_examples
-from botross.painting.sketch import read_sketch
-from botross.ui.picture_input import picture_input
+from botross.painting.sketches.reading import read_sketch
+from botross.ui.shared.picture_input import picture_input
 
 SKY, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "pine", "cabin", "lake"))
 

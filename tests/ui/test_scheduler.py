@@ -4,8 +4,8 @@ import threading
 import pytest
 import torch
 
-from botross.ui import cores, scheduler
-from botross.ui.scheduler import BusyError, Scheduler
+from botross.ui.server import cores, scheduler
+from botross.ui.server.scheduler import BusyError, Scheduler
 
 
 @pytest.fixture

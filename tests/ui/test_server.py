@@ -14,9 +14,9 @@ import pytest
 from PIL import Image
 
 import botross
-from botross.ui import guarded, limits
-from botross.ui.jobs import job, progress
-from botross.ui.uploads import delete_old_files, download_path, upload_folder
+from botross.ui.server import guarded, limits
+from botross.ui.server.jobs import job, progress
+from botross.ui.server.uploads import delete_old_files, download_path, upload_folder
 from tests.core.test_images import encoded, png_claiming
 
 TABS = ("paint", "style", "explore", "collage", "endless")
@@ -154,7 +154,7 @@ def test_too_many_bytes_or_files_are_refused(http, config, monkeypatch):
     assert http.post("/component_server", json={"data": "x" * limits.MAX_REQUEST_BYTES}).status_code == 413
     assert http.post("/upload", files={"files": ("a.png", bytes(limits.MAX_FILE_BYTES + 1))}).status_code == 413
     (event,) = (each for each in config["dependencies"] if each["api_name"] == "find_themes")
-    monkeypatch.setattr("botross.ui.collection_picker.MAX_FILES", 2)
+    monkeypatch.setattr("botross.ui.shared.collection_picker.MAX_FILES", 2)
     assert (
         "the limit here is 2" in outcome(http, event, [[upload(http, b"")] * 3, None, None, "pixels", None, 0])["error"]
     )

@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 from botross.core.errors import BotRossError
 from botross.core.images import load_image
 from botross.ui.build import TABS
-from botross.ui.messages import friendly
-from botross.ui.picture_input import picture_input
+from botross.ui.shared.messages import friendly
+from botross.ui.shared.picture_input import picture_input
 
 
 def build_first(studio):

@@ -11,8 +11,8 @@ from botross import style_distance, stylize
 from botross.cli.main import main
 from botross.style import schedule
 from botross.style.transfer import Transfer
-from botross.ui import style_tab
-from botross.ui.style_examples import sample_photos
+from botross.ui.style import tab as style_tab
+from botross.ui.style.examples import sample_photos
 
 PHOTO, STYLE = (example.path for example in sample_photos())
 

@@ -10,7 +10,7 @@ import pytest
 
 from botross.core.errors import BotRossError
 from botross.core.runtime import best_device
-from botross.ui.zerogpu import gpu_job
+from botross.ui.server.zerogpu import gpu_job
 
 
 def job(steps, device=None):

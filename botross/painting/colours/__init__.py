@@ -1,0 +1,1 @@
+"""The colours that a sketch is painted in."""

@@ -1,0 +1,1 @@
+"""Sketches: reading them, filling their blanks and composing new ones."""

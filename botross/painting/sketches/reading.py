@@ -1,0 +1,171 @@
+"""Reads a sketch, drawn in any program, as a label map."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from botross.core.brushes import Brush, Labels
+from botross.core.errors import BotRossError
+from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
+from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
+
+MAX_SIDE = 1024
+
+# In levels out of 255. Distances between colours are Euclidean; the closest two brushes are about 50 apart.
+_EXACT, _NEAR = 4, 18
+_STILL, _FLAT = 2, 10
+_RIDGE = 24
+
+Pixels = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+
+class NotASketchError(BotRossError):
+    """The file is a sound picture, but a photograph or a painting."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name}: looks like a photograph, not a sketch in brush colours; blobify it first")
+
+
+def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | None = None) -> Labels:
+    """A picture in brush colours, or a grey or palette map of brush ids, as (height, width) brush ids.
+
+    The result has the sketch's size, shrunk to `MAX_SIDE` if it is larger. White and transparent areas are filled.
+    """
+    name = name or name_of(source)
+    image = shrink(decode_image(source, min_side=MAX_SIDE, name=name), MAX_SIDE, Image.Resampling.NEAREST)
+    ids = _stored_ids(image, brushes)
+    labels = _from_colours(_colours(image), brushes, name) if ids is None else _from_ids(ids, brushes, name)
+    if alpha := alpha_of(image):
+        labels[np.asarray(alpha) < 128] = BLANK
+    return fill_blanks(labels, brushes)
+
+
+def _colours(image: Image.Image) -> Pixels:
+    """(height, width, 3) in sRGB. Half-transparent paint keeps its colour: thin sky over white looks like snow."""
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        image.putalpha(image.getchannel("A").point(lambda alpha: 255 * (alpha >= 128)))
+    return np.asarray(to_rgb(image))
+
+
+def _stored_ids(image: Image.Image, brushes: Sequence[Brush]) -> Labels | None:
+    """The values of a label map, untouched by any colour profile; None for a picture in colour."""
+    if image.mode.startswith("I") and np.asarray(image).max() <= 255:
+        return np.asarray(image).astype(np.uint8)
+    pixels = np.asarray(to_rgb(image) if image.mode.startswith("I") else image.convert("RGBA"))
+    colours = pixels[..., :3].copy()
+    if image.has_transparency_data and pixels.shape[2] == 4:
+        colours[pixels[..., 3] < 128] = BLANK
+    grey = (colours[..., 0] == colours[..., 1]).all() and (colours[..., 1] == colours[..., 2]).all()
+    if image.mode == "P":
+        # Labelling tools keep the ids as indices and show them in colours of their own.
+        indexed = np.isin(np.asarray(image), [brush.id for brush in brushes]).all()
+        if indexed and not grey and _exact_matches(colours, _sketch_colours(brushes)) is None:
+            return np.array(image)
+    return colours[..., 0].copy() if grey else None
+
+
+def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
+    known = np.isin(ids, [BLANK, *(brush.id for brush in brushes)])
+    if known.all():
+        return ids
+    # Resizing and JPEG leave strange values along edges only; a strange value that covers an area is a wrong id.
+    flat = _range(ids, 5) == 0
+    drawn = ids != BLANK
+    if flat[drawn].mean() < 0.3 and len(np.unique(ids)) > 64:
+        raise NotASketchError(name)
+    areas = np.bincount(ids[flat & ~known], minlength=1)
+    wrong = np.flatnonzero(areas > 0.002 * ids.size) if (flat & known & drawn).any() else np.unique(ids[~known])
+    if len(wrong) > 12:
+        raise NotASketchError(name)
+    if len(wrong):
+        valid = ", ".join(f"{brush.id} {brush.name}" for brush in sorted(brushes, key=lambda brush: brush.id))
+        raise BotRossError(f"{name}: is a grey map with unknown ids ({', '.join(map(str, wrong))}); use {valid}")
+    return _flood(np.dstack([ids] * 3), ids, flat & known)
+
+
+def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels:
+    palette = _sketch_colours(brushes)
+    ids = np.array([BLANK, *(brush.id for brush in brushes)], np.uint8)
+    if (exact := _exact_matches(pixels, palette)) is not None:
+        return ids[exact]
+    nearest, distance = _nearest(pixels, palette)
+    labels = ids[nearest]
+
+    # The blend of two brushes is often a third brush's colour. So only plateaus and the crests of thin strokes are
+    # taken at their colour, and the slopes between them go to a neighbour.
+    window = max(3, max(labels.shape) // 80 | 1)
+    unevenness = _range(np.asarray(cv2.blur(pixels, (3, 3))), window)
+    near, still = distance <= _NEAR, unevenness <= _STILL
+    drawn = (labels != BLANK) | ~near
+    if drawn.mean() > 0.02 and (near | still)[drawn].mean() < 0.4:
+        raise NotASketchError(name)
+    sure = still | (near & ((unevenness <= _FLAT) | _crests(pixels, 2 * window + 1)))
+
+    def enough(mask: Mask) -> Mask:
+        return np.bincount(nearest[mask], minlength=len(palette)) >= window**2
+
+    # A speck of noise or a blurred sliver has a crest too. A brush needs more than a speck, and one that a blend
+    # can imitate must show its true colour.
+    proven = enough(sure & (still | (distance <= _EXACT)))
+    sure &= (proven | (enough(sure) & ~_among_blends(palette, palette[proven])))[nearest]
+    return _flood(pixels, labels, sure) if sure.any() else labels
+
+
+def _sketch_colours(brushes: Sequence[Brush]) -> Pixels:
+    """White, then each brush's colour."""
+    return np.array([(255, 255, 255), *(brush.rgb for brush in brushes)], np.uint8)
+
+
+def _exact_matches(pixels: Pixels, palette: Pixels) -> NDArray[np.intp] | None:
+    """Each pixel's index in `palette`, or None if any pixel is not in it."""
+    weights = np.array([1 << 16, 1 << 8, 1], np.int32)
+    codes, known = pixels @ weights, palette @ weights
+    order = known.argsort()
+    index = order[np.searchsorted(known, codes, sorter=order).clip(max=len(known) - 1)]
+    return index if (known[index] == codes).all() else None
+
+
+def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """For each pixel, the index of the nearest colour in `palette` and the distance to it."""
+    size: tuple[int, ...] = pixels.shape[:2]
+    distance, index = cv2.batchDistance(
+        pixels.reshape(-1, 3).astype(np.float32), palette.astype(np.float32), cv2.CV_32F, K=1
+    )
+    return np.reshape(index.astype(np.intp), size), np.reshape(distance.astype(np.float32), size)
+
+
+def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:
+    """Which of `colours` could pass for a mixture of two of `ingredients`."""
+    if not len(ingredients):
+        return np.zeros(len(colours), bool)
+    blends = np.linspace(ingredients[:, None], ingredients[None], 17).astype(np.uint8)
+    return _nearest(colours[None], blends.reshape(-1, 3))[1][0] <= 2 * _NEAR
+
+
+def _morph(pixels: Pixels, operation: int, window: int) -> Pixels:
+    """A morphological filter's largest response over the channels."""
+    response = cv2.morphologyEx(pixels, operation, np.ones((window, window), np.uint8))
+    return np.maximum.reduce(cv2.split(response))
+
+
+def _range(pixels: Pixels, window: int) -> Pixels:
+    return _morph(pixels, cv2.MORPH_GRADIENT, window)
+
+
+def _crests(pixels: Pixels, window: int) -> Mask:
+    """The middles of strokes narrower than `window`, which stand out from both their sides as no blend does."""
+    height = np.maximum(_morph(pixels, cv2.MORPH_TOPHAT, window), _morph(pixels, cv2.MORPH_BLACKHAT, window))
+    return (height >= _RIDGE) & (height >= 0.9 * _morph(height, cv2.MORPH_DILATE, window))
+
+
+def _flood(pixels: Pixels, labels: Labels, sure: Mask) -> Labels:
+    """Grow the `sure` labels until they meet where the colour changes fastest."""
+    # OpenCV gives the outermost pixels and the lines between regions no label.
+    markers = np.pad(np.where(sure, labels.astype(np.int32) + 1, 0), 1)
+    grown = cv2.watershed(np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "edge"), markers)[1:-1, 1:-1]
+    return spread((grown - 1).astype(np.uint8), grown > 0)

@@ -1,0 +1,1 @@
+"""The clustering methods, their statistics and the choice among them."""

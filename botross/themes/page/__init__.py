@@ -1,0 +1,1 @@
+"""The page that shows an analysis, in the tab and in the report."""

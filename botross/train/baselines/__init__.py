@@ -1,0 +1,1 @@
+"""The methods that the painter is compared with."""

@@ -1,0 +1,1 @@
+"""From pairs of pictures and label maps to training batches."""

@@ -1,0 +1,131 @@
+"""Training batches. Each depends only on the seed, the process and its step, so a resumed run sees the same ones."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+
+from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices
+from botross.painting.colours.moods import MOODS
+from botross.painting.colours.palettes import Colourist, Palette, layout_of
+from botross.painting.sketches.compose import compose_sketch
+from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
+from botross.train.data.samples import Sample, fit_palette
+from botross.train.options import TrainingOptions
+
+Array = NDArray[Any]
+_RARE = [BRUSH_IDS[name] for name in ("cabin", "waterfall", "path")]
+
+
+class Batch(NamedTuple):
+    """N crops of paintings, and N sketches to paint.
+
+    The first sketches are those paintings' own. The others have no painting: they are composed ones, and
+    real layouts in other colours. Only the critic judges them, which is what teaches the generator to cope with
+    triangles and circles, and keeps it from merely recalling its few hundred pairs.
+    """
+
+    real: Tensor  # (N, H, W, 3) bytes
+    real_indices: Tensor  # (N, H / 2, W / 2)
+    kept: Tensor  # (N, H, W)
+    indices: Tensor  # the last three are the generator's arguments
+    palette: Tensor
+    place: Tensor
+
+
+class Batches(torch.utils.data.Dataset[Batch]):
+    def __init__(
+        self,
+        samples: Sequence[Sample],
+        brushes: Sequence[Brush],
+        colourist: Colourist,
+        options: TrainingOptions,
+        rank: int,
+    ) -> None:
+        self.samples, self.brushes, self.colourist, self.options, self.rank = samples, brushes, colourist, options, rank
+        odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, _RARE).any()) for sample in samples])
+        self.odds = odds / odds.sum()
+        # Composed sketches would ask a model of other pictures for things that it has never seen.
+        self.knows_landscapes = bool((colourist.layouts.sum((0, 2)) > 0).sum() > 0.8 * len(brushes))
+
+    def __getitem__(self, step: int) -> Batch:
+        cv2.setNumThreads(0)
+        rng = np.random.default_rng([self.options.seed, self.rank, step])
+        pairs = [self._pair(rng) for _ in range(self.options.batch)]
+        sketches = [pair[1:2] + pair[3:] for pair in pairs[: self.options.paired]]
+        sketches += [self._unpaired(rng) for _ in pairs[self.options.paired :]]
+        columns = [*zip(*(pair[:3] for pair in pairs), strict=True), *zip(*sketches, strict=True)]
+        return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
+
+    def _pair(self, rng: np.random.Generator) -> tuple[Array, ...]:
+        sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
+        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.4 else sample.labels
+        tint = _tint(rng)
+        small = np.s_[2::4, 2::4]
+        colours = cv2.transform(np.ascontiguousarray(sample.painting[small]), tint)
+        palette = fit_palette(
+            colours, brush_indices(labels[small], self.brushes), sample.kept[small], len(self.brushes)
+        )
+        view, place = self._view(labels, rng)
+        real = cv2.transform(self._crop(sample.painting, view, cv2.INTER_CUBIC), tint)
+        kept = self._crop(sample.kept.view(np.uint8), view, cv2.INTER_NEAREST).view(bool)
+        return real, self._sketch(coarsen(labels[::2, ::2].copy(), rng), view), kept, palette, place
+
+    def _unpaired(self, rng: np.random.Generator) -> tuple[Array, ...]:
+        sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
+        composed = self.knows_landscapes and rng.random() < 0.5
+        labels = compose_sketch(int(rng.integers(2**32)), sample.kept.shape[::-1]) if composed else sample.labels
+        if not composed:
+            labels = bent(labels, rng)
+        palette = self._palette_for(labels, rng, named=composed and rng.random() < 0.4)
+        if rng.random() < (0.15 if composed else 0.5):
+            labels = with_plain_brushes(labels, rng)
+        view, place = self._view(labels, rng)
+        half = labels[::2, ::2].copy()
+        return self._sketch(half if composed else coarsen(half, rng), view), palette, place
+
+    def _palette_for(self, labels: Labels, rng: np.random.Generator, named: bool) -> Palette:
+        if named:
+            return self.colourist.named(str(rng.choice(list(MOODS))), rng).clip(0, 1)
+        layout = layout_of(brush_indices(labels[::4, ::4], self.brushes), len(self.brushes))
+        return self.colourist.palettes[rng.choice(np.argsort(self.colourist.distances(layout))[:40])]
+
+    def _view(self, labels: Labels, rng: np.random.Generator) -> tuple[Array, Array]:
+        """A random window, as the affine map from the crop to the painting and as the generator's `place`."""
+        whole, crop = np.array(labels.shape[::-1]), np.array(self.options.crop)
+        rows, columns = np.nonzero(labels[::8, ::8] == BRUSH_IDS["cabin"])
+        close_up = len(rows) > 0 and rng.random() < 0.5  # visitors draw cabins larger than most in the paintings
+        zoom = np.exp(rng.uniform(0, 0.45) if close_up else rng.uniform(-0.2, 0.15)) * np.exp(
+            rng.uniform(-0.08, 0.08, 2)
+        )
+        if self.options.method != "botross":  # pix2pix sees whole pictures, with the jitter of its paper
+            zoom, close_up = crop / whole * 286 / 256, False
+        margin = 0.012 * whole
+        window = np.minimum(crop / zoom, whole - 2 * margin)
+        centre = 8 * np.array([columns.mean(), rows.mean()]) if close_up else whole / 2
+        swing = window / 4 if close_up else (whole - window) * 0.6
+        left, top = (centre + rng.uniform(-swing, swing) - window / 2).clip(margin, whole - margin - window)
+        side, (across, down) = rng.choice([-1, 1]), window / crop
+        view = np.array([[side * across, 0, left + (side < 0) * window[0]], [0, down, top]])
+        return view, np.array([top / whole[1], (top + window[1]) / whole[1], side], np.float32)
+
+    def _crop(self, image: Array, view: Array, interpolation: int, shrink: int = 1) -> Array:
+        size = [length // shrink for length in self.options.crop]
+        flags = interpolation | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, view / [1, 1, shrink], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def _sketch(self, half_size: Labels, view: Array) -> Array:
+        return brush_indices(self._crop(half_size, view, cv2.INTER_NEAREST, shrink=2), self.brushes)
+
+
+def _tint(rng: np.random.Generator) -> Array:
+    """A colour matrix: mostly a slight change, now and then any hue, so that users may choose any colour."""
+    angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.06 else rng.normal(0, 0.12)
+    saturation = np.exp(rng.normal(0, 0.12))
+    hue = Rotation.from_rotvec(np.full(3, angle / 3**0.5)).as_matrix()
+    return hue @ (saturation * np.eye(3) + (1 - saturation) / 3) * np.exp(rng.normal(0, 0.06))

@@ -1,0 +1,91 @@
+"""Pairs in memory at the painter's scale, with the colours that each one uses."""
+
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from botross.core.brushes import LEFT_OUT, TREES, Brush, Labels, brush_indices
+from botross.core.images import load_image
+from botross.painting.colours.palettes import Palette, layout_of
+from botross.painting.sketches.blanks import spread
+
+Indices = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    painting: NDArray[np.uint8]  # (H, W, 3)
+    labels: Labels  # (H, W) ids, with what is left out filled from its surroundings
+    kept: NDArray[np.bool_]  # (H, W)
+
+    @property
+    def is_held_out(self) -> bool:
+        """One pair in about twenty is for validation. It depends on the name alone, so adding pairs moves none."""
+        return zlib.crc32(self.name.rsplit(".", 1)[0].encode()) % 20 == 0
+
+
+def load_samples(rows: Iterable[Mapping[str, Any]], side: int) -> list[Sample]:
+    """Rows of `load_pairs`, scaled to the area of a `side` square."""
+    samples = []
+    for row in rows:
+        painting = load_image(row["painting"])
+        scale = side / (painting.width * painting.height) ** 0.5
+        size = (
+            painting.size if abs(scale - 1) < 0.02 else (round(painting.width * scale), round(painting.height * scale))
+        )
+        ids = np.array(row["label"].resize(size, Image.Resampling.NEAREST))
+        kept = ids != LEFT_OUT
+        samples.append(
+            Sample(row["name"], np.array(painting.resize(size, Image.Resampling.LANCZOS)), spread(ids, kept), kept)
+        )
+    return samples
+
+
+def fit_palette(painting: NDArray[Any], indices: Indices, kept: NDArray[np.bool_], brushes: int) -> Palette:
+    """Each brush's colour as a line over the rows, the flatter the fewer rows it spans. Absent brushes are mid-grey."""
+    rows = np.broadcast_to(((np.arange(len(indices)) + 0.5) / len(indices))[:, None], indices.shape)[kept]
+    pixels, where = painting[kept] / 255, indices[kept]
+    moments = np.column_stack([np.ones_like(rows), rows, rows**2, pixels, pixels * rows[:, None]])
+    sums = np.stack([np.bincount(where, column, brushes) for column in moments.T], 1)
+    means = sums / np.maximum(sums[:, :1], 1)
+    row, colour = means[:, 1:2], np.where(sums[:, :1] > 0, means[:, 3:6], 0.5)
+    slope = (means[:, 6:] - colour * row) / (means[:, 2:3] - row**2 + 0.006)
+    return np.stack([colour - slope * row, colour + slope * (1 - row)], 1).clip(0, 1).astype(np.float32)
+
+
+def palette_bank(samples: Sequence[Sample], brushes: Sequence[Brush]) -> tuple[Palette, NDArray[np.float32]]:
+    """Every sample's palette and layout. A brush that one lacks takes its colours from the paintings most like it."""
+    names = [brush.name for brush in brushes]
+    palettes, layouts, present = [], [], []
+    for sample in samples:
+        indices = brush_indices(sample.labels, brushes)[::2, ::2]
+        # The middle of a region has its true colour; the rim is often the background's.
+        inner = sample.kept[::2, ::2] & (cv2.morphologyEx(indices, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0)
+        palette = fit_palette(sample.painting[::2, ::2], indices, inner, len(brushes))
+        counts = np.bincount(indices[inner], minlength=len(brushes))
+        if "tree" in names:
+            tree, is_tree = names.index("tree"), np.isin(names, [*TREES, "tree"])
+            merged = fit_palette(sample.painting[::2, ::2], np.zeros_like(indices), inner & is_tree[indices], 1)
+            palette[tree], counts[tree] = merged[0], counts[is_tree].sum()
+        palettes.append(palette)
+        layouts.append(layout_of(indices, len(brushes)))
+        present.append(counts > 0.008 * indices.size)
+    return _completed(np.stack(palettes), np.stack(present)), np.stack(layouts)
+
+
+def _completed(palettes: Palette, present: NDArray[np.bool_]) -> Palette:
+    completed, colours = palettes.copy(), palettes.mean(2)
+    for index, own in enumerate(present):
+        shared = present & own
+        distance = ((np.square(colours - colours[index]).sum(2) * shared).sum(1) + 0.2) / (shared.sum(1) + 1)
+        order = np.argsort(distance)
+        for brush in np.flatnonzero(~own & present.any(0)):
+            completed[index, brush] = palettes[order[present[order, brush]][:3], brush].mean(0)
+    return completed

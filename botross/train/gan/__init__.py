@@ -1,0 +1,1 @@
+"""The critic, the losses and one step of adversarial training."""

@@ -1,0 +1,140 @@
+"""The losses that the generator and the critic play for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from botross.painting.generator import colour_map, coverage_of
+from botross.train.data.batches import Batch
+from botross.train.gan.critic import Critic, Eyes, shares_at
+from botross.train.options import TrainingOptions
+
+Losses = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Round:
+    """One batch, painted and looked at: what both players' losses need."""
+
+    batch: Batch
+    real: Tensor
+    fake: Tensor
+    draft: Tensor
+    real_views: Sequence[Tensor]
+    fake_views: Sequence[Tensor]
+    real_coverage: Tensor  # of the part that was looked at; zero where the painting is left out
+    fake_coverage: Tensor
+
+
+def real_pixels(batch: Batch) -> Tensor:
+    return batch.real.permute(0, 3, 1, 2) / 255
+
+
+class Contest:
+    def __init__(self, options: TrainingOptions, brushes: int, examples: Tensor) -> None:
+        self.options, self.brushes = options, brushes
+        # A little smaller than the crop, to shift about in, and a whole number of DINOv2's patches.
+        unit = 14 if "dino" in options.backbones else 8
+        self.window = [(length - 4) // unit * unit for length in options.crop[::-1]]
+        self.eyes: nn.Module = Eyes(options.backbones, examples[..., : self.window[0], : self.window[1]])
+        self.critic: nn.Module = Critic(self.eyes, brushes)
+
+    def play(self, generator: nn.Module, batch: Batch) -> Round:
+        real = real_pixels(batch)
+        fake, draft = generator(batch.indices, batch.palette, batch.place)
+        # The random shift keeps the generator from fitting its patterns to the critic's grid.
+        rows, columns = (
+            _shifted(whole, part, real.device) for whole, part in zip(real.shape[2:], self.window, strict=True)
+        )
+        kept = batch.kept[:, rows][:, :, columns][:, None]
+
+        def look(pixels: Tensor) -> list[Tensor]:
+            window = pixels.index_select(2, rows).index_select(3, columns)
+            return self.eyes(torch.where(kept, window, 0.5).contiguous(memory_format=torch.channels_last))
+
+        def coverage(indices: Tensor) -> Tensor:
+            return coverage_of(
+                indices[:, rows[::2] // 2][:, :, columns[::2] // 2].where(kept[:, 0, ::2, ::2], 255), self.brushes
+            )
+
+        with torch.no_grad():
+            real_views = look(real)
+        return Round(
+            batch, real, fake, draft, real_views, look(fake), coverage(batch.real_indices), coverage(batch.indices)
+        )
+
+    def critic_losses(self, critic: nn.Module, played: Round) -> Losses:
+        count = len(played.real)
+        views = [
+            torch.cat([real, fake.detach()]) for real, fake in zip(played.real_views, played.fake_views, strict=True)
+        ]
+        scores, reading = critic(views)
+        real = _verdicts([score[:count] for score in scores], played.real_coverage)
+        fake = _verdicts([score[count:] for score in scores], played.fake_coverage)
+        return {
+            "critic/real": torch.stack([((1 - score).relu() * weight).mean() for score, weight in real]).sum(),
+            "critic/fake": torch.stack([((1 + score).relu() * weight).mean() for score, weight in fake]).sum(),
+            "critic/brush": _misreading(reading[:count], played.real_coverage),
+        }
+
+    def generator_losses(self, critic: nn.Module, played: Round, adversarial_weight: Tensor) -> Losses:
+        scores, reading = critic(played.fake_views)
+        verdicts = _verdicts(scores, played.fake_coverage)
+        own = slice(self.options.paired)
+        views = zip(played.real_views[1:], played.fake_views[1:], strict=True)
+        features = [(fake[own] - real[own]).abs().mean(dtype=torch.float32) for real, fake in views]
+        batch = played.batch
+        colour = functional.avg_pool2d((played.fake[own] - played.real[own]) * batch.kept[own, None], 16).abs().mean()
+        colour = colour + colour_error(played.fake, batch.indices, batch.palette, batch.place, batch.kept)
+        realness = torch.stack([(score * weight).mean() for score, weight in verdicts]).sum()
+        losses = {
+            "generator/adversarial": -adversarial_weight * realness,
+            "generator/colour": self.options.colour_weight * colour,
+            "generator/draft": functional.l1_loss(played.draft.float(), played.fake.detach()),
+        }
+        if features:
+            losses["generator/features"] = self.options.feature_weight * torch.stack(features).sum()
+            losses["generator/brush"] = self.options.brush_weight * _misreading(reading, played.fake_coverage)
+        return losses
+
+
+def colour_error(painted: Tensor, indices: Tensor, palette: Tensor, place: Tensor, kept: Tensor) -> Tensor:
+    """How far each region's inside is from its palette, on average."""
+    coverage = coverage_of(indices, palette.shape[1])
+    with torch.autocast(coverage.device.type, enabled=False):
+        error = functional.avg_pool2d(painted, 4) - colour_map(coverage, palette, place)
+        inside = _inside(coverage) * kept[:, None, ::4, ::4]
+        areas = inside.sum((2, 3))
+        means = torch.einsum("nkhw,nchw->nkc", inside, error) / (areas[..., None] + 1)
+    return (means.abs().mean(2) * areas.sqrt()).sum() / (areas.sqrt().sum() + 1)
+
+
+def _shifted(whole: int, part: int, device: torch.device) -> Tensor:
+    """`part` positions in a row among `whole`. They often reach an end, or the picture's rim would go unjudged."""
+    slack = whole - part
+    return torch.randint(-slack // 2, slack * 3 // 2 + 1, (), device=device).clamp(0, slack) + torch.arange(
+        part, device=device
+    )
+
+
+def _inside(coverage: Tensor) -> Tensor:
+    """1 away from a region's border, where the generator is free to paint a silhouette of its own."""
+    return -functional.max_pool2d(-coverage, 3, 1, 1)
+
+
+def _verdicts(scores: Sequence[Tensor], coverage: Tensor) -> list[tuple[Tensor, Tensor]]:
+    """Each head's score for the brush that was drawn, and a weight that favours the rarer brushes."""
+    rarity = (coverage.mean((0, 2, 3), keepdim=True) + 0.01).rsqrt()
+    rarity = rarity / ((coverage * rarity).sum(1).mean() + 1e-3)
+    verdicts = []
+    for score in scores:
+        shares = shares_at(coverage, score)
+        verdicts.append((score[:, 0] + (score[:, 1:] * shares).sum(1), (shares * rarity).sum(1)))
+    return verdicts
+
+
+def _misreading(logits: Tensor, coverage: Tensor) -> Tensor:
+    return -(shares_at(_inside(coverage), logits) * logits.log_softmax(1)).sum(1).mean()

@@ -1,0 +1,1 @@
+"""Labelling the fetched paintings with every brush."""

@@ -1,0 +1,1 @@
+"""Fine-tuning a painter on whole pictures, with no critic."""

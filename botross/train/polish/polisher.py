@@ -1,0 +1,122 @@
+"""Polishing a trained painter on whole pictures, made just as users get them. One CPU core is enough."""
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm.auto import trange
+
+from botross.core.brushes import brush_indices
+from botross.core.errors import BotRossError
+from botross.painting.colours.palettes import CANDIDATES, layout_of
+from botross.painting.generator import whole_canvas
+from botross.painting.painter import Painter
+from botross.train.checkpoint import read_state, write_state
+from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
+from botross.train.data.samples import Sample
+from botross.train.gan.loss import colour_error
+from botross.train.gan.stepper import by_fan_in
+from botross.train.options import PolishOptions
+from botross.train.outputs import save_model
+from botross.train.polish.matching import Senses, Summary, Tally, matching_loss, summarise
+
+FILE = "polish.pt"
+_MOSTLY_KEPT = 0.93  # a signature can be painted out, but not a frame
+_COLOUR_SLACK = 0.04
+
+
+class Polisher:
+    """Polishes `start` in the folder `run`, going on from its checkpoint. `record` is the model's `training.json`."""
+
+    def __init__(
+        self, run: Path, start: Painter, samples: Sequence[Sample], options: PolishOptions, record: dict[str, Any]
+    ) -> None:
+        self.run, self.painter, self.options, self.record = run, start, options, record
+        self.samples = [sample for sample in samples if not sample.is_held_out and sample.kept.mean() > _MOSTLY_KEPT]
+        if not self.samples:
+            raise BotRossError("Polishing needs paintings without frames or other large parts that are left out")
+        self.size = start.native_size(4 / 3)
+        self.senses = Senses(*self.size[::-1]).to(start.device)
+        self.generator = copy.deepcopy(start.generator).requires_grad_()
+        groups = [{"params": weights, "share": share} for share, weights in by_fan_in(self.generator).items()]
+        self.optimiser = torch.optim.Adam(groups, betas=(0.8, 0.99), fused=True)
+        self.paintings: dict[int, Summary] = {}
+        self.made, self.real = Tally(self._painting(0)), Tally(self._painting(0))
+        self.networks = nn.ModuleList([self.generator, start.generator, self.made, self.real])
+        if (run / FILE).exists():
+            state = read_state(run / FILE)
+            self.networks.load_state_dict(state["networks"])
+            self.optimiser.load_state_dict(state["optimiser"])
+
+    def polish(self) -> None:
+        """Go on to the last step. `start` holds the averaged weights, and `run / "model"` follows it."""
+        first, saved_at = int(self.made.count), time.monotonic()
+        for step in trange(first, self.options.steps, initial=first, total=self.options.steps, desc="Polishing"):
+            self._step(step)
+            if time.monotonic() - saved_at >= self.options.checkpoint_seconds:
+                self._save()
+                saved_at = time.monotonic()
+        self._save()
+
+    def _step(self, step: int) -> None:
+        rng, options = np.random.default_rng([self.options.seed, step]), self.options
+        noise = torch.Generator().manual_seed(int(rng.integers(2**32)))
+        index, learnt = int(rng.integers(len(self.samples))), step - options.watch
+        indices, palette = self._sketch(self.samples[index], rng)
+        with torch.set_grad_enabled(learnt >= 0):
+            shapes = self.generator.block_in(indices, palette, noise)
+            pixels = self.generator.finish(shapes, noise)
+            excess = pixels - pixels.clamp(0, 1)
+            scenes, patches = self.senses(pixels - excess.detach(), rng)
+        if learnt >= 0:
+            colour = colour_error(pixels, indices, palette, whole_canvas(indices), torch.ones_like(pixels[:, 0]))
+            loss = matching_loss(scenes, patches, self.made, self.real) + (colour - _COLOUR_SLACK).relu()
+            draft = functional.l1_loss(self.generator.draft(shapes.detach()), pixels.detach())
+            (loss + excess.abs().mean() + draft).backward()
+            self._descend(min((learnt + 1) / 20, 1, 2 * (1 - step / options.steps)), max(0.01, 8 / (learnt + 8)))
+        self.made.add(summarise(scenes, patches))
+        self.real.add(self._painting(index))
+
+    @torch.no_grad()
+    def _descend(self, level: float, blend: float) -> None:
+        nn.utils.clip_grad_norm_(self.generator.parameters(), 30, error_if_nonfinite=True)
+        for group in self.optimiser.param_groups:
+            group["lr"] = level * self.options.rate * group["share"]
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        for average, weight in zip(self.painter.generator.parameters(), self.generator.parameters(), strict=True):
+            average.lerp_(weight, blend)
+
+    def _sketch(self, sample: Sample, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """A layout like the sample's, though not the one that the generator has by heart, and its "auto" colours."""
+        half = (self.size[0] // 2, self.size[1] // 2)
+        labels = bent(sample.labels[:, :: rng.choice([-1, 1])], rng)
+        labels = cv2.resize(labels, half, interpolation=cv2.INTER_NEAREST).astype(np.uint8)
+        if rng.random() < 0.6:
+            labels = with_plain_brushes(labels, rng)
+        indices = brush_indices(coarsen(labels, rng), self.painter.brushes)
+        layout = layout_of(indices, len(self.painter.brushes))
+        palette = self.painter.colourist.for_layout(layout, int(rng.integers(CANDIDATES)))
+        return torch.tensor(indices[None]).to(self.painter.device), torch.tensor(palette[None]).to(self.painter.device)
+
+    def _painting(self, index: int) -> Summary:
+        if index not in self.paintings:
+            sample = self.samples[index]
+            clean = cv2.inpaint(sample.painting, (~sample.kept).view(np.uint8), 3, cv2.INPAINT_TELEA)
+            pixels = torch.from_numpy(cv2.resize(clean, self.size, interpolation=cv2.INTER_LANCZOS4))[None]
+            seen = self.senses(pixels.to(self.painter.device).permute(0, 3, 1, 2) / 255, np.random.default_rng(index))
+            self.paintings[index] = summarise(*seen)
+        return self.paintings[index]
+
+    def _save(self) -> None:
+        write_state(self.run / FILE, {"networks": self.networks.state_dict(), "optimiser": self.optimiser.state_dict()})
+        record = {name: value for name, value in self.record.items() if name != "scores"}
+        save_model(self.run, self.painter, record | {"polish": asdict(self.options) | {"steps": int(self.made.count)}})

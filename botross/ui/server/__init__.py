@@ -1,0 +1,1 @@
+"""The server's plumbing: limits, queues, uploads, cores and ZeroGPU."""

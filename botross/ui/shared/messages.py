@@ -1,0 +1,46 @@
+"""Showing a BotRossError to the visitor. Gradio hides the text of any exception but its own."""
+
+import functools
+import html
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import gradio as gr
+
+from botross.core.errors import BotRossError
+from botross.ui.server.uploads import for_visitor
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+def toast_text(error: BotRossError) -> str:
+    """Gradio shows a message as HTML, and it may quote a file name."""
+    return html.escape(for_visitor(error), quote=False)
+
+
+@contextmanager
+def shown_to_visitor() -> Iterator[None]:
+    try:
+        yield
+    except BotRossError as error:
+        raise gr.Error(toast_text(error), print_exception=False) from None
+
+
+def friendly(handler: Handler, before_step: Callable[[], None] = lambda: None) -> Handler:
+    """Decorate an event handler, plain or generator, so that the visitor sees a BotRossError's message."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with shown_to_visitor():
+            before_step()
+            return handler(*args, **kwargs)
+
+    def iterate(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        with shown_to_visitor():
+            before_step()
+            for step in handler(*args, **kwargs):
+                yield step
+                before_step()
+
+    return cast(Handler, functools.wraps(handler)(iterate if inspect.isgeneratorfunction(handler) else call))
