@@ -20,13 +20,13 @@ from botross.painting.colours.palettes import Colourist
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
-from botross.train.baselines.pix2pix import Pix2Pix, Pix2PixContest
+from botross.train.baselines.pix2pix import Pix2Pix, Pix2PixLoss
 from botross.train.checkpoint import load_checkpoint, save_checkpoint
 from botross.train.data.batches import Batches
 from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import load_samples, palette_bank
 from botross.train.enlarging import train_enlarger
-from botross.train.gan.loss import Contest, real_pixels
+from botross.train.gan.loss import GanLoss, real_pixels
 from botross.train.gan.stepper import Settings, Stepper
 from botross.train.options import TrainingOptions
 from botross.train.outputs import save_model, save_previews
@@ -144,14 +144,14 @@ class Trainer:
     def _stepper(self) -> Stepper:
         options, brushes = self.options, len(self.brushes)
         if options.method != "botross":
-            baseline = Pix2PixContest(brushes, adversarial=options.method == "pix2pix")
+            baseline = Pix2PixLoss(brushes, adversarial=options.method == "pix2pix")
             return Stepper(self.accelerator, Pix2Pix(self.brushes), baseline, options)
         # Every process standardises its critic's features on the same examples.
         batches = self._batches(rank=0)
         examples = torch.cat([real_pixels(batches[step]) for step in range(4)])
-        contest = Contest(options, brushes, examples.to(self.accelerator.device))
+        gan_loss = GanLoss(options, brushes, examples.to(self.accelerator.device))
         return Stepper(
-            self.accelerator, self._generator(self.start.generator if self.start else None), contest, options
+            self.accelerator, self._generator(self.start.generator if self.start else None), gan_loss, options
         )
 
     def _painter(self) -> Painter:

@@ -11,7 +11,7 @@ from torch.nn import functional
 from botross.core.brushes import Brush, Labels, brush_indices
 from botross.core.runtime import to_picture
 from botross.train.data.batches import Batch
-from botross.train.gan.loss import Losses, Round, real_pixels
+from botross.train.gan.loss import ForwardPass, Losses, real_pixels
 
 SIDE = 256
 _WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
@@ -68,7 +68,7 @@ class Pix2Pix(nn.Module):
         return to_picture(self(indices[None].to(next(self.parameters()).device)))
 
 
-class Pix2PixContest:
+class Pix2PixLoss:
     """A 70 x 70 PatchGAN with cross-entropy, plus 100 x L1; or, if not `adversarial`, the L1 term alone."""
 
     def __init__(self, brushes: int, adversarial: bool) -> None:
@@ -78,13 +78,13 @@ class Pix2PixContest:
             critic.extend([nn.Conv2d(inputs, 2 * inputs, 4, stride, 1), _norm(2 * inputs), nn.LeakyReLU(0.2)])
         self.critic: nn.Module = critic.append(nn.Conv2d(512, 1, 4, 1, 1))
 
-    def play(self, generator: nn.Module, batch: Batch) -> Round:
+    def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
         real, fake = (torch.where(batch.kept[:, None], x, 0.5) for x in (real_pixels(batch), generator(batch.indices)))
         labels = _one_hot(batch.indices, self.brushes)
         real_view, fake_view = (torch.cat([labels, 2 * pixels - 1], 1) for pixels in (real, fake))
-        return Round(batch, real, fake, fake, [real_view], [fake_view], labels, labels)
+        return ForwardPass(batch, real, fake, fake, [real_view], [fake_view], labels, labels)
 
-    def critic_losses(self, critic: nn.Module, played: Round) -> Losses:
+    def critic_losses(self, critic: nn.Module, played: ForwardPass) -> Losses:
         if not self.adversarial:
             return {}
         return {
@@ -92,7 +92,7 @@ class Pix2PixContest:
             "critic/fake": functional.softplus(critic(played.fake_views[0].detach()).float()).mean() / 2,
         }
 
-    def generator_losses(self, critic: nn.Module, played: Round, _: Tensor) -> Losses:
+    def generator_losses(self, critic: nn.Module, played: ForwardPass, _: Tensor) -> Losses:
         losses = {"generator/l1": 200 * functional.l1_loss(played.fake, played.real)}  # 100 on the paper's -1..1 scale
         if self.adversarial:
             losses["generator/adversarial"] = functional.softplus(-critic(played.fake_views[0]).float()).mean()

@@ -13,7 +13,7 @@ from botross.core.vgg import Vgg
 _VGG_LAYERS = ("relu2_2", "relu3_3", "relu4_3")
 
 
-class Eyes(nn.Module):
+class FeatureExtractor(nn.Module):
     """Pictures in 0..1 to a list of views: the pixels, then frozen feature maps, standardised on `examples`."""
 
     def __init__(self, backbones: Sequence[str], examples: Tensor) -> None:
@@ -58,12 +58,13 @@ class Critic(nn.Module):
     painting is crude too.
     """
 
-    def __init__(self, eyes: Eyes, brushes: int) -> None:
+    def __init__(self, extractor: FeatureExtractor, brushes: int) -> None:
         super().__init__()
         self.heads = nn.ModuleList(
-            _head(channels, stride, 1 + brushes) for channels, stride in zip(eyes.channels, eyes.strides, strict=True)
+            _head(channels, stride, 1 + brushes)
+            for channels, stride in zip(extractor.channels, extractor.strides, strict=True)
         )
-        self.reader = nn.Conv2d(eyes.channels[-1], brushes, 1)
+        self.reader = nn.Conv2d(extractor.channels[-1], brushes, 1)
 
     def forward(self, views: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
         """Each head's (N, 1 + brushes, h, w) scores, and logits for the brush that the last view shows."""

@@ -9,14 +9,14 @@ from torch.nn import functional
 
 from botross.painting.generator import colour_map, coverage_of
 from botross.train.data.batches import Batch
-from botross.train.gan.critic import Critic, Eyes, shares_at
+from botross.train.gan.critic import Critic, FeatureExtractor, shares_at
 from botross.train.options import TrainingOptions
 
 Losses = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Round:
+class ForwardPass:
     """One batch, painted and looked at: what both players' losses need."""
 
     batch: Batch
@@ -33,16 +33,18 @@ def real_pixels(batch: Batch) -> Tensor:
     return batch.real.permute(0, 3, 1, 2) / 255
 
 
-class Contest:
+class GanLoss:
     def __init__(self, options: TrainingOptions, brushes: int, examples: Tensor) -> None:
         self.options, self.brushes = options, brushes
         # A little smaller than the crop, to shift about in, and a whole number of DINOv2's patches.
         unit = 14 if "dino" in options.backbones else 8
         self.window = [(length - 4) // unit * unit for length in options.crop[::-1]]
-        self.eyes: nn.Module = Eyes(options.backbones, examples[..., : self.window[0], : self.window[1]])
-        self.critic: nn.Module = Critic(self.eyes, brushes)
+        self.extractor: nn.Module = FeatureExtractor(
+            options.backbones, examples[..., : self.window[0], : self.window[1]]
+        )
+        self.critic: nn.Module = Critic(self.extractor, brushes)
 
-    def play(self, generator: nn.Module, batch: Batch) -> Round:
+    def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
         real = real_pixels(batch)
         fake, draft = generator(batch.indices, batch.palette, batch.place)
         # The random shift keeps the generator from fitting its patterns to the critic's grid.
@@ -53,7 +55,7 @@ class Contest:
 
         def look(pixels: Tensor) -> list[Tensor]:
             window = pixels.index_select(2, rows).index_select(3, columns)
-            return self.eyes(torch.where(kept, window, 0.5).contiguous(memory_format=torch.channels_last))
+            return self.extractor(torch.where(kept, window, 0.5).contiguous(memory_format=torch.channels_last))
 
         def coverage(indices: Tensor) -> Tensor:
             return coverage_of(
@@ -62,11 +64,11 @@ class Contest:
 
         with torch.no_grad():
             real_views = look(real)
-        return Round(
+        return ForwardPass(
             batch, real, fake, draft, real_views, look(fake), coverage(batch.real_indices), coverage(batch.indices)
         )
 
-    def critic_losses(self, critic: nn.Module, played: Round) -> Losses:
+    def critic_losses(self, critic: nn.Module, played: ForwardPass) -> Losses:
         count = len(played.real)
         views = [
             torch.cat([real, fake.detach()]) for real, fake in zip(played.real_views, played.fake_views, strict=True)
@@ -80,7 +82,7 @@ class Contest:
             "critic/brush": _misreading(reading[:count], played.real_coverage),
         }
 
-    def generator_losses(self, critic: nn.Module, played: Round, adversarial_weight: Tensor) -> Losses:
+    def generator_losses(self, critic: nn.Module, played: ForwardPass, adversarial_weight: Tensor) -> Losses:
         scores, reading = critic(played.fake_views)
         verdicts = _verdicts(scores, played.fake_coverage)
         own = slice(self.options.paired)

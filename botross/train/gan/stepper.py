@@ -8,9 +8,9 @@ from accelerate import Accelerator
 from torch import nn
 
 from botross.core.runtime import has_fast_bf16
-from botross.train.baselines.pix2pix import Pix2PixContest
+from botross.train.baselines.pix2pix import Pix2PixLoss
 from botross.train.data.batches import Batch
-from botross.train.gan.loss import Contest, Losses
+from botross.train.gan.loss import GanLoss, Losses
 from botross.train.options import TrainingOptions
 
 _EAGER_STEPS = 3  # before a CUDA graph is recorded: they compile, choose kernels and create the optimisers' state
@@ -28,13 +28,13 @@ class Stepper:
         self,
         accelerator: Accelerator,
         generator: nn.Module,
-        contest: Contest | Pix2PixContest,
+        gan_loss: GanLoss | Pix2PixLoss,
         options: TrainingOptions,
     ) -> None:
-        self.accelerator, self.contest, self.options = accelerator, contest, options
+        self.accelerator, self.gan_loss, self.options = accelerator, gan_loss, options
         device = accelerator.device
         self.networks = [
-            network.to(device).to(memory_format=torch.channels_last) for network in (generator, contest.critic)
+            network.to(device).to(memory_format=torch.channels_last) for network in (generator, gan_loss.critic)
         ]
         cuda = device.type == "cuda"
         # Launching a step's thousands of small kernels takes longer than running them, unless they are replayed.
@@ -49,7 +49,7 @@ class Stepper:
         ours = options.method == "botross"
         groups = [
             by_fan_in(generator) if ours else {1.0: [*generator.parameters()]},
-            {1.0: [*contest.critic.parameters()]},
+            {1.0: [*gan_loss.critic.parameters()]},
         ]
         self.factors = [torch.tensor([*group], device=device) for group in groups]
         self.rates = [torch.zeros_like(factors) for factors in self.factors]
@@ -66,9 +66,9 @@ class Stepper:
         self.average = copy.deepcopy(generator).eval().requires_grad_(False)
         if cuda:
             torch.backends.cudnn.benchmark = True
-            if options.compile and isinstance(contest, Contest):
+            if options.compile and isinstance(gan_loss, GanLoss):
                 self.generator = torch.compile(self.generator, dynamic=False)
-                contest.eyes.compile(dynamic=False)
+                gan_loss.extractor.compile(dynamic=False)
 
     def __call__(self, batch: Batch, settings: Settings) -> Losses:
         """The losses last until the next call."""
@@ -130,12 +130,12 @@ class Stepper:
             return torch.autocast(device.type, torch.bfloat16, has_fast_bf16(device), cache_enabled=False)
 
         with precision():
-            played = self.contest.play(self.generator, batch)
-            critic_losses = self.contest.critic_losses(self.critic, played)
+            played = self.gan_loss.play(self.generator, batch)
+            critic_losses = self.gan_loss.critic_losses(self.critic, played)
         self._descend(self.optimisers[1], critic_losses)
         critic.requires_grad_(False)
         with precision():
-            generator_losses = self.contest.generator_losses(critic, played, adversarial_weight)
+            generator_losses = self.gan_loss.generator_losses(critic, played, adversarial_weight)
         self._descend(self.optimisers[0], generator_losses)
         critic.requires_grad_(True)
         with torch.no_grad():
