@@ -62,7 +62,8 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         server_port=port,
         prevent_thread_lock=True,
         theme=make_theme(),
-        head=f"<style>{asset('shared/app.css')}</style>{PAGE_SCRIPT}",  # css= would rewrite the selectors in media queries
+        # css= would rewrite the selectors in media queries.
+        head=f"<style>{asset('shared/app.css')}</style>{PAGE_SCRIPT}",
         favicon_path=ASSETS / "shared/logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
