@@ -12,9 +12,9 @@ BLANK = 255
 
 _LAND = ("mountain", "woods", "bush", "grass", "rock", "path", "snow", "lake", "river", "sea")
 _GROUND = ("grass", "snow", "sea")
-"""Brushes that carry on into open ground. A pond, a path or a rock stays the size it was drawn."""
+"""The brushes that extend into blank ground. A pond, a path or a rock stays the size it was drawn."""
 _HORIZON = 0.65
-"""As a share of the height, where a sketch shows no land."""
+"""Where the ground starts in a sketch that shows no land, as a share of its height."""
 
 
 def spread(labels: Labels, sources: NDArray[np.bool_]) -> Labels:
@@ -56,6 +56,6 @@ def _backdrop(labels: Labels, ids: dict[str, int]) -> Labels:
         horizon = np.interp(np.arange(width), columns, land.argmax(axis=0)[columns])
 
     any_brush = next(iter(ids.values()))
-    low_ground = drawn_with(_GROUND) & (rows >= height // 2)  # higher up, snow caps a mountain
+    low_ground = drawn_with(_GROUND) & (rows >= height // 2)  # Snow in the upper half is a mountain's cap.
     ground = spread(labels, low_ground) if low_ground.any() else ids.get("grass", any_brush)
     return np.where(rows < horizon, ids.get("sky", any_brush), ground).astype(np.uint8)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -11,8 +12,8 @@ from botross.core.brushes import BRUSH_IDS, Labels
 Point = tuple[float, float]
 
 
-class Easel:
-    """Draws brushes on a sky. Points are fractions of the canvas; sizes are fractions of its height."""
+class LabelCanvas:
+    """A label map that starts as sky. Points are fractions of the canvas, and sizes are fractions of its height."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.image = Image.new("L", size, BRUSH_IDS["sky"])
@@ -27,7 +28,7 @@ class Easel:
         self.pen.polygon(self._pixels(points), BRUSH_IDS[brush])
 
     def below(self, brush: str, edge: Sequence[Point]) -> None:
-        """Everything under a line that runs from left to right."""
+        """Fill everything under a line that runs from left to right."""
         self.polygon(brush, [*edge, (edge[-1][0], 1.1), (edge[0][0], 1.1)])
 
     def oval(self, brush: str, x: float, y: float, half_width: float, half_height: float) -> None:
@@ -44,7 +45,7 @@ class Easel:
         self.polygon(brush, [(x - across, foot), (x, foot - height), (x + across, foot)])
 
     def house(self, x: float, foot: float, height: float, ridge: float = 0.0) -> None:
-        """Walls under a pointed roof, or under a level one that is `ridge` of the width long."""
+        """Walls and a roof. `ridge` is the share of the width that the roof's top spans; 0 makes it pointed."""
         across, eaves, top = 0.7 * height * self.aspect, foot - 0.55 * height, foot - height
         right = [(ridge, top), (1.12, eaves), (1, eaves), (1, foot)]
         outline = right + [(-side, y) for side, y in reversed(right)]
@@ -56,129 +57,131 @@ class Easel:
 
 def compose_sketch(seed: int, size: tuple[int, int] = (448, 336)) -> Labels:
     """A landscape's label map, `size` being (width, height). The same seed gives the same sketch."""
-    composer = _Composer(random.Random(seed), Easel(size))
-    scenes = [composer.lakeside, composer.meadow, composer.shore, composer.falls, composer.field]
+    composer = _Composer(random.Random(seed), LabelCanvas(size))
+    scenes = [composer.lakeside, composer.meadow, composer.shore, composer.waterfall, composer.field]
     composer.clouds()
     composer.rng.choices(scenes, (9, 8, 2, 2, 3))[0]()
-    labels = composer.easel.labels
+    labels = composer.canvas.labels
     return labels[:, ::-1].copy() if composer.chance(0.5) else labels
 
 
 class _Composer:
-    def __init__(self, rng: random.Random, easel: Easel) -> None:
-        self.rng, self.easel, self.any = rng, easel, rng.uniform
-        self.horizon = self.any(0.5, 0.63)
+    def __init__(self, rng: random.Random, canvas: LabelCanvas) -> None:
+        self.rng, self.canvas, self.rand = rng, canvas, rng.uniform
+        self.peak = partial(canvas.triangle, "mountain")
+        self.horizon = self.rand(0.5, 0.63)
         self.ground = "snow" if self.chance(0.25) else "grass"
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
     def lakeside(self) -> None:
-        self.distance(mountains=0.9)
-        self.easel.below(self.ground, self.wavy(self.horizon, 0.005))
-        self.easel.below("lake", self.wavy(self.horizon + self.any(0, 0.05), 0.005))
+        self.background(mountains=0.9)
+        self.canvas.below(self.ground, self.wavy(self.horizon, 0.005))
+        self.canvas.below("lake", self.wavy(self.horizon + self.rand(0, 0.05), 0.005))
         self.bank(0, cabin=self.chance(0.3))
         if self.chance(0.7):
             self.bank(1, cabin=False)
 
     def meadow(self) -> None:
-        self.distance(mountains=0.6)
-        self.easel.below(self.ground, self.wavy(self.horizon + 0.02, 0.02))
-        x, foot = self.any(0.3, 0.5), self.horizon + self.any(0.12, 0.22)
+        self.background(mountains=0.6)
+        self.canvas.below(self.ground, self.wavy(self.horizon + 0.02, 0.02))
+        x, foot = self.rand(0.3, 0.5), self.horizon + self.rand(0.12, 0.22)
         if self.chance(0.55):
             if self.chance(0.7):
-                self.winding("path" if self.ground == "grass" else "river", x, foot)
-            self.tree(x - self.any(0.12, 0.2), foot - 0.05, self.any(0.35, 0.55))
-            self.easel.house(x, foot, self.any(0.16, 0.32), self.rng.choice([0, 0, 0.4, 0.7]))
+                self.winding_way("path" if self.ground == "grass" else "river", x, foot)
+            self.tree(x - self.rand(0.12, 0.2), foot - 0.05, self.rand(0.35, 0.55))
+            self.canvas.house(x, foot, self.rand(0.16, 0.32), self.rng.choice([0, 0, 0.4, 0.7]))
         elif self.chance(0.6):
-            self.winding(self.rng.choice(["river", "river", "path"]), x + 0.1, self.horizon + 0.03)
+            self.winding_way(self.rng.choice(["river", "river", "path"]), x + 0.1, self.horizon + 0.03)
         else:
-            self.easel.oval("lake", x + 0.1, foot + 0.06, self.any(0.25, 0.4), self.any(0.06, 0.1))
-        self.grove(self.any(0.82, 0.95), self.any(0.82, 0.95), -1)
+            self.canvas.oval("lake", x + 0.1, foot + 0.06, self.rand(0.25, 0.4), self.rand(0.06, 0.1))
+        self.grove(self.rand(0.82, 0.95), self.rand(0.82, 0.95), -1)
         if self.chance(0.5):
-            self.grove(self.any(0.02, 0.1), self.any(0.8, 0.95), 1, most=2)
+            self.grove(self.rand(0.02, 0.1), self.rand(0.8, 0.95), 1, max_trees=2)
 
     def field(self) -> None:
         """A few things standing against the open sky."""
-        horizon = self.any(0.62, 0.76)
+        horizon = self.rand(0.62, 0.76)
         if self.chance(0.4):
-            self.easel.triangle("mountain", self.any(0.3, 0.7), horizon + 0.03, self.any(0.3, 0.55), self.any(0.5, 0.7))
-        self.easel.below(self.ground, self.wavy(horizon, 0.015))
+            self.peak(self.rand(0.3, 0.7), horizon + 0.03, self.rand(0.3, 0.55), self.rand(0.5, 0.7))
+        self.canvas.below(self.ground, self.wavy(horizon, 0.015))
         for index, x in enumerate(self.rng.sample([0.2, 0.5, 0.8], self.rng.randint(2, 3))):
-            foot = horizon + self.any(0.06, 0.2)
+            foot = horizon + self.rand(0.06, 0.2)
             if index == 1 and self.chance(0.6):
-                self.easel.house(x, foot, self.any(0.25, 0.42), self.rng.choice([0, 0, 0.6]))
+                self.canvas.house(x, foot, self.rand(0.25, 0.42), self.rng.choice([0, 0, 0.6]))
             else:
-                self.tree(x + self.any(-0.06, 0.06), foot, self.any(0.4, 0.72))
+                self.tree(x + self.rand(-0.06, 0.06), foot, self.rand(0.4, 0.72))
 
     def shore(self) -> None:
         if self.chance(0.4):
-            self.easel.triangle("mountain", self.any(0, 0.2), self.horizon, self.any(0.12, 0.3), self.any(0.4, 0.6))
-        self.easel.below("sea", self.wavy(self.horizon - self.any(0, 0.08), 0))
+            self.peak(self.rand(0, 0.2), self.horizon, self.rand(0.12, 0.3), self.rand(0.4, 0.6))
+        self.canvas.below("sea", self.wavy(self.horizon - self.rand(0, 0.08), 0))
         for index in range(self.rng.randint(1, 3)):
-            radius = self.any(0.16, 0.3) / (1 + index)
-            self.easel.oval("rock", 1 - index * self.any(0.2, 0.35), self.any(0.8, 0.97), 1.3 * radius, radius)
+            radius = self.rand(0.16, 0.3) / (1 + index)
+            self.canvas.oval("rock", 1 - index * self.rand(0.2, 0.35), self.rand(0.8, 0.97), 1.3 * radius, radius)
 
-    def falls(self) -> None:
+    def waterfall(self) -> None:
         self.horizon -= 0.14
-        self.distance(mountains=0.5)
-        x, half, pool = self.any(0.4, 0.6), self.any(0.05, 0.11), self.any(0.74, 0.84)
-        self.easel.below("rock", self.wavy(self.horizon, 0.02))
-        self.easel.below("river", self.wavy(pool, 0.01))
+        self.background(mountains=0.5)
+        x, half, pool = self.rand(0.4, 0.6), self.rand(0.05, 0.11), self.rand(0.74, 0.84)
+        self.canvas.below("rock", self.wavy(self.horizon, 0.02))
+        self.canvas.below("river", self.wavy(pool, 0.01))
         top, foot = self.horizon - 0.01, pool + 0.03
-        self.easel.polygon("waterfall", [(x - half, top), (x + half, top), (x + 1.3 * half, foot), (x - half, foot)])
+        self.canvas.polygon("waterfall", [(x - half, top), (x + half, top), (x + 1.3 * half, foot), (x - half, foot)])
         self.bank(0, cabin=False)
         self.bank(1, cabin=False)
 
     def clouds(self) -> None:
         for _ in range(self.rng.choice([0, 1, 2, 2, 3])):
-            x, y, radius = self.any(0.05, 0.95), self.any(0.08, 0.28), self.any(0.045, 0.09)
+            x, y, radius = self.rand(0.05, 0.95), self.rand(0.08, 0.28), self.rand(0.045, 0.09)
             for puff in range(self.rng.choice([1, 3, 4])):
-                self.easel.oval("cloud", x + puff * radius, y + self.any(-0.5, 0.5) * radius, 2 * radius, radius)
+                self.canvas.oval("cloud", x + puff * radius, y + self.rand(-0.5, 0.5) * radius, 2 * radius, radius)
 
-    def distance(self, mountains: float) -> None:
+    def background(self, mountains: float) -> None:
         has_mountains = self.chance(mountains)
         if has_mountains:
-            x, height = self.any(0.3, 0.6), self.horizon * self.any(0.55, 0.85)
+            x, height = self.rand(0.3, 0.6), self.horizon * self.rand(0.55, 0.85)
             for offset in [0, *self.rng.sample([-0.36, -0.2, 0.2, 0.36], self.rng.randint(1, 3))]:
-                peak = height * (1 - abs(offset) * self.any(0.7, 1.4))
-                self.easel.triangle("mountain", x + offset, self.horizon + 0.06, peak + 0.06, peak * self.any(1.1, 1.6))
+                peak = height * (1 - abs(offset) * self.rand(0.7, 1.4))
+                self.peak(x + offset, self.horizon + 0.06, peak + 0.06, peak * self.rand(1.1, 1.6))
         if not has_mountains or self.chance(0.75):
-            depth = self.any(0.05, 0.1) if has_mountains else self.any(0.1, 0.22)
-            self.easel.below("woods", self.wavy(self.horizon - depth, depth / 3))
+            depth = self.rand(0.05, 0.1) if has_mountains else self.rand(0.1, 0.22)
+            self.canvas.below("woods", self.wavy(self.horizon - depth, depth / 3))
 
     def bank(self, side: int, cabin: bool) -> None:
         """Land that comes in from the left (0) or the right (1), with what grows on it."""
-        inwards, top, reach = 1 - 2 * side, self.any(0.74, 0.86), self.any(0.45, 0.6) if cabin else self.any(0.25, 0.5)
-        self.easel.oval(self.ground, side, top + 0.15, reach / self.easel.aspect, 0.19)
-        self.grove(side + inwards * self.any(0.03, 0.12), top + 0.04, inwards)
+        inwards, top = 1 - 2 * side, self.rand(0.74, 0.86)
+        reach = self.rand(0.45, 0.6) if cabin else self.rand(0.25, 0.5)
+        self.canvas.oval(self.ground, side, top + 0.15, reach / self.canvas.aspect, 0.19)
+        self.grove(side + inwards * self.rand(0.03, 0.12), top + 0.04, inwards)
         if cabin:
-            self.easel.house(side + inwards * reach * 0.55, top + 0.1, self.any(0.15, 0.22), self.any(0, 0.6))
+            self.canvas.house(side + inwards * reach * 0.55, top + 0.1, self.rand(0.15, 0.22), self.rand(0, 0.6))
 
-    def grove(self, x: float, foot: float, inwards: int, most: int = 3) -> None:
-        height = foot * self.any(0.7, 0.98)
-        for index in range(self.rng.randint(1, most)):
-            self.tree(x + inwards * index * self.any(0.08, 0.12), foot - 0.02 * index, height * 0.72**index)
+    def grove(self, x: float, foot: float, inwards: int, max_trees: int = 3) -> None:
+        height = foot * self.rand(0.7, 0.98)
+        for index in range(self.rng.randint(1, max_trees)):
+            self.tree(x + inwards * index * self.rand(0.08, 0.12), foot - 0.02 * index, height * 0.72**index)
         for _ in range(self.rng.randint(0, 3)):
-            radius = self.any(0.045, 0.09)
-            self.easel.oval("bush", x + inwards * self.any(-0.08, 0.2), foot + self.any(0, 0.05), 1.4 * radius, radius)
+            radius = self.rand(0.045, 0.09)
+            centre = x + inwards * self.rand(-0.08, 0.2), foot + self.rand(0, 0.05)
+            self.canvas.oval("bush", *centre, 1.4 * radius, radius)
 
     def tree(self, x: float, foot: float, height: float) -> None:
         if self.chance(0.85 if self.ground == "snow" else 0.55):
-            self.easel.triangle("pine", x, foot, height, height * self.any(0.15, 0.26))
+            self.canvas.triangle("pine", x, foot, height, height * self.rand(0.15, 0.26))
             return
-        crown = height * self.any(0.24, 0.34)
-        self.easel.stroke("trunk", [(x + self.any(-0.02, 0.02), foot), (x, foot - height + crown)], 0.06 * height)
-        self.easel.oval("leafy", x, foot - height + crown, crown * self.any(0.75, 1.1), crown)
+        crown = height * self.rand(0.24, 0.34)
+        self.canvas.stroke("trunk", [(x + self.rand(-0.02, 0.02), foot), (x, foot - height + crown)], 0.06 * height)
+        self.canvas.oval("leafy", x, foot - height + crown, crown * self.rand(0.75, 1.1), crown)
 
-    def winding(self, brush: str, x: float, top: float) -> None:
+    def winding_way(self, brush: str, x: float, top: float) -> None:
         """A path or a stream that widens towards the viewer."""
         depth = np.linspace(0, 1, 14)
-        middle = x + np.sin(depth * self.any(4, 7)) * self.any(-0.16, 0.16) * (0.4 + depth)
-        half, rows = 0.018 + depth * self.any(0.07, 0.14), top + depth * (1.02 - top)
-        self.easel.polygon(
-            brush, [*zip(middle - half, rows, strict=True), *zip((middle + half)[::-1], rows[::-1], strict=True)]
-        )
+        middle = x + np.sin(depth * self.rand(4, 7)) * self.rand(-0.16, 0.16) * (0.4 + depth)
+        half, rows = 0.018 + depth * self.rand(0.07, 0.14), top + depth * (1.02 - top)
+        left, right = (list(zip(middle + side * half, rows, strict=True)) for side in (-1, 1))
+        self.canvas.polygon(brush, left + right[::-1])
 
     def wavy(self, y: float, swing: float) -> list[Point]:
-        return [(step / 6, y + self.any(-swing, swing)) for step in range(7)]
+        return [(step / 6, y + self.rand(-swing, swing)) for step in range(7)]

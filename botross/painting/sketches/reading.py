@@ -14,17 +14,17 @@ from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
 
 MAX_SIDE = 1024
 
-# In levels out of 255. Distances between colours are Euclidean; the closest two brushes are about 50 apart.
-_EXACT, _NEAR = 4, 18
-_STILL, _FLAT = 2, 10
-_RIDGE = 24
+# Thresholds, in levels out of 255. The two most similar brushes are about 50 apart.
+_EXACT, _NEAR = 4, 18  # The Euclidean distance from a brush's colour.
+_UNIFORM, _FLAT = 2, 10  # The range of colours around a pixel.
+_LINE_CONTRAST = 24  # How far a thin line stands out from both its sides.
 
 Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
 
 class NotASketchError(BotRossError):
-    """The file is a sound picture, but a photograph or a painting."""
+    """The file is a valid picture, but it is a photograph or a painting."""
 
     def __init__(self, name: str) -> None:
         super().__init__(f"{name}: looks like a photograph, not a sketch in brush colours; blobify it first")
@@ -45,7 +45,7 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
 
 
 def _colours(image: Image.Image) -> Pixels:
-    """(height, width, 3) in sRGB. Half-transparent paint keeps its colour: thin sky over white looks like snow."""
+    """(height, width, 3) in sRGB. Half-transparent paint is made opaque, or thin sky would be read as snow."""
     if image.has_transparency_data:
         image = image.convert("RGBA")
         image.putalpha(image.getchannel("A").point(lambda alpha: 255 * (alpha >= 128)))
@@ -73,8 +73,8 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
     known = np.isin(ids, [BLANK, *(brush.id for brush in brushes)])
     if known.all():
         return ids
-    # Resizing and JPEG leave strange values along edges only; a strange value that covers an area is a wrong id.
-    flat = _range(ids, 5) == 0
+    # Resizing and JPEG leave unknown values only along edges. An unknown value that covers an area is a wrong id.
+    flat = _local_range(ids, 5) == 0
     drawn = ids != BLANK
     if flat[drawn].mean() < 0.3 and len(np.unique(ids)) > 64:
         raise NotASketchError(name)
@@ -85,7 +85,7 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
     if len(wrong):
         valid = ", ".join(f"{brush.id} {brush.name}" for brush in sorted(brushes, key=lambda brush: brush.id))
         raise BotRossError(f"{name}: is a grey map with unknown ids ({', '.join(map(str, wrong))}); use {valid}")
-    return _flood(np.dstack([ids] * 3), ids, flat & known)
+    return _watershed(np.dstack([ids] * 3), ids, flat & known)
 
 
 def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels:
@@ -96,24 +96,24 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     nearest, distance = _nearest(pixels, palette)
     labels = ids[nearest]
 
-    # The blend of two brushes is often a third brush's colour. So only plateaus and the crests of thin strokes are
-    # taken at their colour, and the slopes between them go to a neighbour.
+    # The blend of two brushes is often a third brush's colour. So only flat areas and the centres of thin lines are
+    # read by their colour, and the soft edges between them take the brush of a neighbour.
     window = max(3, max(labels.shape) // 80 | 1)
-    unevenness = _range(np.asarray(cv2.blur(pixels, (3, 3))), window)
-    near, still = distance <= _NEAR, unevenness <= _STILL
+    variation = _local_range(np.asarray(cv2.blur(pixels, (3, 3))), window)
+    near, uniform = distance <= _NEAR, variation <= _UNIFORM
     drawn = (labels != BLANK) | ~near
-    if drawn.mean() > 0.02 and (near | still)[drawn].mean() < 0.4:
+    if drawn.mean() > 0.02 and (near | uniform)[drawn].mean() < 0.4:
         raise NotASketchError(name)
-    sure = still | (near & ((unevenness <= _FLAT) | _crests(pixels, 2 * window + 1)))
+    certain = uniform | (near & ((variation <= _FLAT) | _line_centres(pixels, 2 * window + 1)))
 
-    def enough(mask: Mask) -> Mask:
+    def covers_enough(mask: Mask) -> Mask:
         return np.bincount(nearest[mask], minlength=len(palette)) >= window**2
 
-    # A speck of noise or a blurred sliver has a crest too. A brush needs more than a speck, and one that a blend
-    # can imitate must show its true colour.
-    proven = enough(sure & (still | (distance <= _EXACT)))
-    sure &= (proven | (enough(sure) & ~_among_blends(palette, palette[proven])))[nearest]
-    return _flood(pixels, labels, sure) if sure.any() else labels
+    # Noise can look like a thin line, so a brush counts only if it covers enough pixels. If a blend of two other
+    # brushes could give its colour, those pixels must also be uniform or match it exactly.
+    present = covers_enough(certain & (uniform | (distance <= _EXACT)))
+    certain &= (present | (covers_enough(certain) & ~_among_blends(palette, palette[present])))[nearest]
+    return _watershed(pixels, labels, certain) if certain.any() else labels
 
 
 def _sketch_colours(brushes: Sequence[Brush]) -> Pixels:
@@ -132,11 +132,9 @@ def _exact_matches(pixels: Pixels, palette: Pixels) -> NDArray[np.intp] | None:
 
 def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """For each pixel, the index of the nearest colour in `palette` and the distance to it."""
-    size: tuple[int, ...] = pixels.shape[:2]
-    distance, index = cv2.batchDistance(
-        pixels.reshape(-1, 3).astype(np.float32), palette.astype(np.float32), cv2.CV_32F, K=1
-    )
-    return np.reshape(index.astype(np.intp), size), np.reshape(distance.astype(np.float32), size)
+    colours, size = pixels.reshape(-1, 3).astype(np.float32), pixels.shape[:2]
+    distance, index = cv2.batchDistance(colours, palette.astype(np.float32), cv2.CV_32F, K=1)
+    return np.asarray(index, np.intp).reshape(size), np.asarray(distance, np.float32).reshape(size)
 
 
 def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:
@@ -153,19 +151,19 @@ def _morph(pixels: Pixels, operation: int, window: int) -> Pixels:
     return np.maximum.reduce(cv2.split(response))
 
 
-def _range(pixels: Pixels, window: int) -> Pixels:
+def _local_range(pixels: Pixels, window: int) -> Pixels:
     return _morph(pixels, cv2.MORPH_GRADIENT, window)
 
 
-def _crests(pixels: Pixels, window: int) -> Mask:
-    """The middles of strokes narrower than `window`, which stand out from both their sides as no blend does."""
+def _line_centres(pixels: Pixels, window: int) -> Mask:
+    """The centres of lines narrower than `window`. Unlike a soft edge, a line differs from both its sides."""
     height = np.maximum(_morph(pixels, cv2.MORPH_TOPHAT, window), _morph(pixels, cv2.MORPH_BLACKHAT, window))
-    return (height >= _RIDGE) & (height >= 0.9 * _morph(height, cv2.MORPH_DILATE, window))
+    return (height >= _LINE_CONTRAST) & (height >= 0.9 * _morph(height, cv2.MORPH_DILATE, window))
 
 
-def _flood(pixels: Pixels, labels: Labels, sure: Mask) -> Labels:
-    """Grow the `sure` labels until they meet where the colour changes fastest."""
+def _watershed(pixels: Pixels, labels: Labels, certain: Mask) -> Labels:
+    """Grow the `certain` labels until they meet where the colour changes fastest."""
     # OpenCV gives the outermost pixels and the lines between regions no label.
-    markers = np.pad(np.where(sure, labels.astype(np.int32) + 1, 0), 1)
+    markers = np.pad(np.where(certain, labels.astype(np.int32) + 1, 0), 1)
     grown = cv2.watershed(np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "edge"), markers)[1:-1, 1:-1]
     return spread((grown - 1).astype(np.uint8), grown > 0)

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,3 +128,10 @@ def test_a_grey_picture_on_a_blank_ground_is_not_taken_for_an_empty_sketch():
     for pixels, cause in [(cut_out, "looks like a photograph"), (pencil, r"unknown ids \(0\)")]:
         with pytest.raises(BotRossError, match=cause):
             read(Image.fromarray(pixels))
+
+
+@pytest.mark.parametrize("name", ["pad.png", "blobify.png", "ids.png"])
+def test_sketches_saved_by_the_first_release_read_the_same(name):
+    """One sketch with a line of every brush, in each of the forms that the release saved."""
+    released = Path(__file__).with_name("released")
+    assert np.array_equal(read(released / name), Image.open(released / "ids.png"))
