@@ -32,7 +32,7 @@ class App(GuardedBlocks):
 
 
 def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> App:
-    """The app with these tabs, each built by `botross.ui.<name>_tab`.
+    """The app with these tabs, each built by `botross.ui.<name>.tab`.
 
     `model`, or else BOTROSS_MODEL, names a painter to use instead of the bundled one.
     """
@@ -45,7 +45,7 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> App:
         with studio.strip.render():
             for name in tabs:
                 with studio.tab(name, app):
-                    import_module(f"botross.ui.{name}_tab").build(studio)
+                    import_module(f"botross.ui.{name}.tab").build(studio)
         studio.connect()
         notice = gr.HTML(f"<p>{NOTICE}</p>", elem_id="notice", js_on_load=None)
         if "paint" in tabs:

@@ -1,6 +1,6 @@
 """What the tabs share: the painter, and passing pictures to one another.
 
-A tab is a module `botross.ui.<name>_tab` whose `build(studio)` lays it out inside its `gr.Tab`:
+A tab is a module `botross.ui.<name>.tab` whose `build(studio)` lays it out inside its `gr.Tab`:
 
     def build(studio: Studio) -> None:
         intro("One sentence on what this tab does.")

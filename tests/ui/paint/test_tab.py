@@ -30,7 +30,7 @@ def build_other(studio):
 @pytest.fixture
 def address(serve, monkeypatch):
     """The second tab is a light one, so that visiting it starts no long job."""
-    monkeypatch.setitem(sys.modules, "botross.ui.other_tab", SimpleNamespace(build=build_other))
+    monkeypatch.setitem(sys.modules, "botross.ui.other.tab", SimpleNamespace(build=build_other))
     return serve("paint", "other")
 
 

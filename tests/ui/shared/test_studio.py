@@ -29,8 +29,8 @@ def build_second(studio):
 
 @pytest.fixture
 def page(serve, open_page, monkeypatch):
-    monkeypatch.setitem(sys.modules, "botross.ui.first_tab", SimpleNamespace(build=build_first))
-    monkeypatch.setitem(sys.modules, "botross.ui.second_tab", SimpleNamespace(build=build_second))
+    monkeypatch.setitem(sys.modules, "botross.ui.first.tab", SimpleNamespace(build=build_first))
+    monkeypatch.setitem(sys.modules, "botross.ui.second.tab", SimpleNamespace(build=build_second))
     return open_page(serve("first", "second"))
 
 
@@ -48,7 +48,7 @@ def test_a_tab_works_on_the_first_look_and_on_each_picture_sent(page, tmp_path):
 
 def test_every_tab_stays_in_sight_on_narrow_phones(serve, open_page, monkeypatch):
     for name in TABS:
-        monkeypatch.setitem(sys.modules, f"botross.ui.{name}_tab", SimpleNamespace(build=lambda studio: None))
+        monkeypatch.setitem(sys.modules, f"botross.ui.{name}.tab", SimpleNamespace(build=lambda studio: None))
     page = open_page(serve(*TABS), phone=True)
     for width in (320, 360, 390):
         page.set_viewport_size({"width": width, "height": 700})
@@ -84,6 +84,6 @@ def test_an_iphone_photo_is_shown_whatever_the_system_calls_it(page, name, kind)
     with page.expect_file_chooser() as chooser:
         page.locator("#photo").get_by_text("Click to Upload").click()
     assert ".heic" in chooser.value.element.get_attribute("accept")
-    contents = (Path(__file__).parents[1] / "core" / "quarters.heic").read_bytes()
+    contents = (Path(__file__).parents[2] / "core" / "quarters.heic").read_bytes()
     chooser.value.set_files({"name": name, "mimeType": kind, "buffer": contents})
     expect(page.locator("#photo img")).to_have_js_property("naturalWidth", 64)

@@ -41,7 +41,7 @@ def build_endless(studio):
 @pytest.fixture(scope="module")
 def http(serve):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "botross.ui.endless_tab", SimpleNamespace(build=build_endless))
+        patch.setitem(sys.modules, "botross.ui.endless.tab", SimpleNamespace(build=build_endless))
         with httpx.Client(base_url=f"{serve(*TABS)}gradio_api", timeout=60) as client:
             yield client
 
