@@ -14,7 +14,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from botross.core import startup
-from botross.ui.server.guarded import GuardedBlocks
+from botross.ui.server.gradio_internals import GuardedBlocks
 from botross.ui.server.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
 from botross.ui.server.uploads import delete_old_files, file_seconds, upload_folder
 from botross.ui.shared.picture_input import PAGE_SCRIPT
@@ -24,7 +24,7 @@ from botross.ui.shared.theme import ASSETS, asset, make_theme
 TABS = ("paint", "style", "explore", "collage")
 NOTICE = "Bot Ross is a fan project, not affiliated with Bob Ross Inc."
 SWITCH_SECONDS = 0.0005
-"""A draft asks for Python's lock hundreds of times, and by default a busy thread keeps it for 5 ms each time."""
+"""Painting takes the GIL hundreds of times, and by default each time waits up to 5 ms for a busy thread."""
 
 
 class App(GuardedBlocks):
@@ -55,7 +55,7 @@ def build_app(tabs: Sequence[str] = TABS, model: str | None = None) -> App:
 
 def launch(app: App, *, host: str | None = None, port: int | None = None, block: bool = True) -> str:
     """Serve `app` and return its address. With no `host`, Gradio takes GRADIO_SERVER_NAME or else loopback."""
-    tidying = threading.Thread(target=_keep_tidy, args=[app, file_seconds()], daemon=True)
+    tidying = threading.Thread(target=_delete_expired_files, args=[app, file_seconds()], daemon=True)
     sys.setswitchinterval(SWITCH_SECONDS)
     _, address, _ = app.launch(
         server_name=host,
@@ -74,7 +74,7 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         ssr_mode=False,
     )
     tidying.start()
-    # No sooner: importing torch would hold up the launch, and fail Gradio's check of it.
+    # Importing torch any earlier would delay the server so much that Gradio's check of the launch fails.
     threading.Thread(target=_warm_up, args=[app.studio]).start()
     if block:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl+C, which deletes the uploads
@@ -84,22 +84,18 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
 
 def _warm_up(studio: Studio) -> None:
     if "paint" in studio.tabs:
-        painter = studio.painter
-        from botross.core.winograd import speed_up
-
-        speed_up(painter.generator)
+        _ = studio.painter
     startup.settle()
 
 
-def _keep_tidy(app: gr.Blocks, seconds: int) -> None:
+def _delete_expired_files(app: App, seconds: int) -> None:
     examples = set(upload_folder().iterdir())
     while True:
         time.sleep(min(60, seconds / 4))
         if not app.is_running:
             return
         delete_old_files(seconds, kept=examples)
-        for names in app.temp_file_sets:  # Gradio's list of every file that it has seen
-            names.clear()
+        app.forget_files()
 
 
 def _footer(studio: Studio) -> str:

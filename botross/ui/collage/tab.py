@@ -26,8 +26,8 @@ from botross.collage.result import Collage
 from botross.core.images import data_url
 from botross.data.collection import Picture
 from botross.ui.collage.view import describe
-from botross.ui.server.guarded import COLLAGE_LINE
 from botross.ui.server.jobs import job, progress
+from botross.ui.server.limits import COLLAGE_QUEUE
 from botross.ui.server.uploads import download_path
 from botross.ui.shared.collection_picker import Choice, Picker, collection_picker, uploaded_collection
 from botross.ui.shared.messages import friendly
@@ -110,7 +110,7 @@ def build(studio: Studio) -> None:
         make,
         [shown, picker.choice, size, seed, cut, layout, piece_size, edges, guide],
         [viewer, shown, finished, *downloads],
-        concurrency_id=COLLAGE_LINE,
+        concurrency_id=COLLAGE_QUEUE,
         show_progress_on=viewer,
         **quiet | {"show_progress": "minimal"},
     )
@@ -164,4 +164,4 @@ def _add_endpoint(picker: Picker) -> None:
         inputs: list[Component] = [gr.File(file_count="multiple"), gr.Textbox(), gr.Number(DEFAULTS.seed, precision=0)]
         inputs += [*map(_radio, CHOICES), gr.File()]
         outputs = [gr.File(), gr.File(), gr.File(), gr.JSON()]
-        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLAGE_LINE)
+        gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLAGE_QUEUE)

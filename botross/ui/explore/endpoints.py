@@ -14,9 +14,8 @@ from botross.themes import ranking
 from botross.themes.features import READ_SIDE
 from botross.themes.options import CLOSEST, FEATURES, METHODS, Features, Method, ThemeOptions
 from botross.ui.explore.studies import Study, zipped
-from botross.ui.server.guarded import EXPLORE_LINE
 from botross.ui.server.jobs import job, progress
-from botross.ui.server.limits import MAX_RATERS, MAX_RATINGS_BYTES
+from botross.ui.server.limits import EXPLORE_QUEUE, MAX_RATERS, MAX_RATINGS_BYTES
 from botross.ui.server.uploads import download_path
 from botross.ui.shared.collection_picker import Choice, Picker, uploaded_collection
 
@@ -84,7 +83,7 @@ def add_endpoints(picker: Picker) -> None:
             gr.Number(ThemeOptions.seed),
         ]
         query, count, summary, file, call = gr.File(), gr.Number(CLOSEST), gr.JSON(), gr.File(), gr.Button()
-    click = partial(call.click, concurrency_id=EXPLORE_LINE)
+    click = partial(call.click, concurrency_id=EXPLORE_QUEUE)
     click(find_themes, [pictures, *options], [summary, file], api_name="find_themes")
     click(search, [query, pictures, count], summary, api_name="search")
     click(rank_by_taste, [tables, pictures], [summary, file], api_name="rank_by_taste")

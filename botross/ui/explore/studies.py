@@ -16,8 +16,8 @@ from botross.themes.analysis import Analysis, find_themes
 from botross.themes.options import ThemeOptions
 from botross.themes.page.view import explorer_page
 from botross.themes.search import StyleIndex, index_styles
-from botross.ui.server.guarded import EXPLORE_LINE
 from botross.ui.server.jobs import progress
+from botross.ui.server.limits import EXPLORE_QUEUE
 from botross.ui.server.uploads import download_path
 from botross.ui.shared.studio import QUIET
 
@@ -25,7 +25,7 @@ KEPT = 8
 SHOWN = 6
 
 QUICK: dict[str, Any] = QUIET | {"concurrency_limit": 4}
-SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": EXPLORE_LINE}
+SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": EXPLORE_QUEUE}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from botross.data.examples import list_examples
 from botross.painting.sketches.reading import NotASketchError, read_sketch
 from botross.ui.paint.pad_messages import Message, PaintRequest, PaletteRequest, Take, pack_sketch
 from botross.ui.self_painted import OPENING_SCENE
-from botross.ui.server.scheduler import BusyError, Kind, Scheduler
+from botross.ui.server.limits import BusyError
+from botross.ui.server.scheduler import Kind, Scheduler
 from botross.ui.server.uploads import for_visitor, uploaded_file
 from botross.ui.shared.studio import Studio
 

@@ -1,4 +1,4 @@
-// The Paint tab's controls. Gradio supplies element, props, server, trigger, upload and watch; paint_tab.py, setup.
+// The Paint tab's controls. Gradio supplies element, props, server, trigger, upload and watch, and tab.py supplies setup.
 // A work is { sketch, look }: a packed Sketch, and the seed, mood, colours and palette that it is painted with.
 const STORAGE_KEY = `botross-paint-${setup.brushes.map((brush) => brush.id).join("-")}`;
 const UNDO_STEPS = 100;

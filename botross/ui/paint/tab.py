@@ -15,9 +15,8 @@ from botross.core.images import data_url, load_image, shrink
 from botross.ui.paint.pad_messages import CANVAS, SendRequest, pack_sketch
 from botross.ui.paint.pad_server import PadServer
 from botross.ui.self_painted import OPENING_PICTURE
-from botross.ui.server.guarded import PICTURE_LINE
 from botross.ui.server.jobs import job
-from botross.ui.server.limits import MAX_FILE_BYTES
+from botross.ui.server.limits import MAX_FILE_BYTES, PICTURE_QUEUE
 from botross.ui.shared.studio import Studio, intro
 from botross.ui.shared.theme import asset
 
@@ -106,5 +105,5 @@ def _add_endpoints(studio: Studio) -> None:
     with gr.Group(visible=False):
         file, result, call = gr.File(), gr.Image(format="png"), gr.Button()
         options = [gr.Number(0, precision=0), gr.Textbox("auto"), gr.File(), gr.JSON(), gr.Number(2, precision=0)]
-    call.click(paint, [file, *options], result, api_name="paint", concurrency_id=PICTURE_LINE)
-    call.click(blobify, file, result, api_name="blobify", concurrency_id=PICTURE_LINE)
+    call.click(paint, [file, *options], result, api_name="paint", concurrency_id=PICTURE_QUEUE)
+    call.click(blobify, file, result, api_name="blobify", concurrency_id=PICTURE_QUEUE)

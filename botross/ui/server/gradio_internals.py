@@ -1,6 +1,6 @@
-"""A Gradio app that checks visitors' files, bounds each line of its queue, and tells a job that its visitor has left.
+"""The only module that uses Gradio's private parts. Check it whenever Gradio is upgraded.
 
-Gradio has no public way to do these, so this is the one module that reaches into it.
+Gradio has no public way to check visitors' files, to bound each queue, or to tell a job that its visitor has left.
 """
 
 from typing import Any
@@ -11,22 +11,16 @@ from gradio.context import LocalContext
 from gradio.route_utils import get_fn
 from gradio_client.utils import is_file_obj, is_file_obj_with_meta, traverse
 
-from botross.ui.server.scheduler import BusyError
+from botross.ui.server.limits import MAX_EVENTS, QUEUE_CAPACITY, BusyError
 from botross.ui.server.uploads import upload_folder, uploaded_file
 from botross.ui.shared.messages import shown_to_visitor
-
-STYLE_LINE, EXPLORE_LINE, COLLAGE_LINE, PICTURE_LINE = "style", "explore", "collage", "pictures"
-LINES = {STYLE_LINE: 4, EXPLORE_LINE: 16, COLLAGE_LINE: 16, PICTURE_LINE: 16}
-"""Each `concurrency_id` for slow work, with how many jobs may wait behind the one that runs."""
-QUEUE_SIZE = 128
-"""Events of every kind. It is well above the lines' sum, so that full lines do not stop the page's small events."""
 
 
 class GuardedBlocks(gr.Blocks):
     def __init__(self, **options: Any) -> None:
         upload_folder()  # before any component asks where that is
         super().__init__(**options)
-        self.queue(max_size=QUEUE_SIZE, api_open=False)  # an open API lets callers pass the queue by
+        self.queue(max_size=MAX_EVENTS, api_open=False)  # an open API lets callers bypass the queue
         admit = self._queue.push
 
         async def push(body: Any, request: Any, username: str | None) -> Any:
@@ -36,22 +30,28 @@ class GuardedBlocks(gr.Blocks):
 
         self._queue.push = push  # type: ignore[method-assign]
 
-    def is_full(self, line: str) -> bool:
-        waiting = self._queue.event_queue_per_concurrency_id.get(line)
-        return line in LINES and waiting is not None and len(waiting.queue) >= LINES[line]
+    def is_full(self, queue: str) -> bool:
+        waiting = self._queue.event_queue_per_concurrency_id.get(queue)
+        return queue in QUEUE_CAPACITY and waiting is not None and len(waiting.queue) >= QUEUE_CAPACITY[queue]
+
+    def forget_files(self) -> None:
+        """Empty Gradio's record of every file that it has served, which would grow without end."""
+        for names in self.temp_file_sets:
+            names.clear()
 
     async def preprocess_data(self, block_fn: BlockFunction, inputs: list[Any], *args: Any, **options: Any) -> Any:
-        """Left alone, Gradio downloads any address whatever its size, and lets a `gr.Image` name any path."""
+        """Accept only uploaded files. Gradio itself would download any URL, and let a `gr.Image` name any path."""
         with shown_to_visitor():
             for block, value in zip(block_fn.inputs, inputs, strict=False):
-                is_file = is_file_obj_with_meta if isinstance(block, gr.JSON) else is_file_obj  # a brush is "path"
+                # In JSON, a key "path" alone does not mean a file: it is also the name of a brush.
+                is_file = is_file_obj_with_meta if isinstance(block, gr.JSON) else is_file_obj
                 traverse(value, lambda file: uploaded_file(file["path"]), is_file)
         return await super().preprocess_data(block_fn, inputs, *args, **options)
 
 
-def refuse_if_full(line: str) -> None:
-    """For a quick handler that is about to start a job in `line`."""
-    if isinstance(app := LocalContext.blocks.get(None), GuardedBlocks) and app.is_full(line):
+def refuse_if_full(queue: str) -> None:
+    """For a quick handler that is about to start a job in `queue`."""
+    if isinstance(app := LocalContext.blocks.get(None), GuardedBlocks) and app.is_full(queue):
         raise BusyError
 
 

@@ -6,13 +6,14 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from botross.core.errors import BotRossError
 from botross.ui.server.uploads import upload_folder
 
 MAX_FILE_BYTES = 50 * 2**20
 MAX_UPLOAD_BYTES = 2**30
 """All the files of one upload. They stream to disk."""
 MAX_REQUEST_BYTES = 2 * 2**20
-"""Any other request, which Gradio would read into memory whatever its size."""
+"""Any request but an upload. Gradio would read it into memory whatever its size."""
 MIN_FREE_BYTES = 2**28
 """No upload is taken once the disk is this close to full."""
 MAX_FILES = 1_000
@@ -22,8 +23,19 @@ MAX_RATERS, MAX_RATINGS_BYTES = 100, 2 * 2**20
 MAX_SESSIONS = 256
 """Gradio keeps what each page last showed, even after it is closed. Past this many it forgets the longest idle."""
 
+STYLE_QUEUE, EXPLORE_QUEUE, COLLAGE_QUEUE, PICTURE_QUEUE = "style", "explore", "collage", "pictures"
+QUEUE_CAPACITY = {STYLE_QUEUE: 4, EXPLORE_QUEUE: 16, COLLAGE_QUEUE: 16, PICTURE_QUEUE: 16}
+"""For each `concurrency_id` of slow work, how many jobs may wait behind the one that runs."""
+MAX_EVENTS = 128
+"""Waiting events of every kind. It is well above the capacities' sum, so that full queues do not block quick events."""
+
 # Routes that every Gradio app has and this one does not use. They fetch addresses, write files or run ffmpeg.
 _CLOSED = ("/gradio_api/file=http", "/gradio_api/proxy=", "/gradio_api/deep_link", "/gradio_api/process_recording")
+
+
+class BusyError(BotRossError):
+    def __init__(self) -> None:
+        super().__init__("The app is busy. Try again in a moment.")
 
 
 def limit_requests(app: ASGIApp) -> ASGIApp:

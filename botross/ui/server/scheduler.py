@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from botross.core.errors import BotRossError
 from botross.ui.server.cores import share_cores
+from botross.ui.server.limits import BusyError
 
 Kind = Literal["quick", "stroke", "drawing", "picture", "file"]
 """Palettes and scenes; a draft after a stroke; one during a stroke; a full picture; an upload or a download."""
@@ -17,11 +17,6 @@ CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 32, "drawing": 32, "picture"
 """How many jobs may wait."""
 WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "drawing"), ("stroke", "picture"), ("file",))
 """The kinds that each thread takes, most urgent first. The first takes nothing slow, so strokes always have one."""
-
-
-class BusyError(BotRossError):
-    def __init__(self) -> None:
-        super().__init__("The app is busy. Try again in a moment.")
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,7 @@ class Scheduler:
     async def run(self, kind: Kind, work: Callable[[], Any], visitor: str, *, live: bool = False) -> Any:
         """What `work()` returns. Cancelling the call drops the job if it has not started.
 
-        A visitor has one place in line for `live` jobs. A newer one takes it over, and the older one returns None.
+        A visitor has one place in the queue for `live` jobs. A newer one takes it over, and the older one returns None.
         """
         job, place = _Job(kind, work, visitor), visitor if live else object()
         with self._changed:

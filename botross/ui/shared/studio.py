@@ -8,7 +8,7 @@ A tab is a module `botross.ui.<name>.tab` whose `build(studio)` lays it out insi
         result, go = gr.Image(interactive=False, type="filepath", image_mode=None), gr.Button("Go")
         studio.receive(photo)                # every tab takes pictures from the others
         studio.send_buttons(result, result)  # one button for each other tab
-        gr.on([studio.arrival, go.click], job(work), photo, result, concurrency_id=PICTURE_LINE)
+        gr.on([studio.arrival, go.click], job(work), photo, result, concurrency_id=PICTURE_QUEUE)
 """
 
 import threading
@@ -25,15 +25,15 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection
-from botross.ui.server.guarded import PICTURE_LINE
 from botross.ui.server.jobs import job
+from botross.ui.server.limits import PICTURE_QUEUE
 from botross.ui.server.uploads import saved_picture
 
 if TYPE_CHECKING:
     from botross.painting.painter import Painter
 
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-"""The options of an event that is the page's own business."""
+"""Options for an event that is hidden from the API and shows no progress."""
 
 MAX_SHOWN_SIDE = 2048
 """Pictures are shrunk to this when they are sent to another tab or converted for the browser."""
@@ -156,7 +156,7 @@ class Studio:
             [inbox, arrivals, self.strip],
             show_progress="minimal",
             show_progress_on=route.shown,
-            concurrency_id=PICTURE_LINE,
+            concurrency_id=PICTURE_QUEUE,
             api_visibility="private",
         )
         # Once the tab is laid out. A Space's page scrolls outside our frame, where `scrollTo` does not reach.

@@ -14,8 +14,9 @@ from botross.core.errors import BotRossError
 from botross.core.images import load_image
 from botross.data.examples import Example
 from botross.style.options import DEFAULTS, HELP, RANGES, Method, StyleOptions
-from botross.ui.server.guarded import PICTURE_LINE, STYLE_LINE, refuse_if_full
+from botross.ui.server.gradio_internals import refuse_if_full
 from botross.ui.server.jobs import job
+from botross.ui.server.limits import PICTURE_QUEUE, STYLE_QUEUE
 from botross.ui.server.uploads import saved_picture
 from botross.ui.server.zerogpu import gpu_job
 from botross.ui.shared.messages import friendly
@@ -106,7 +107,7 @@ def build(studio: Studio) -> None:
 
     inputs: set[Any] = {photo, style, second, share, *controls.values()}
     outputs = [result, download, status]
-    painting = runs.change(attempt, inputs, outputs, concurrency_id=STYLE_LINE, trigger_mode="multiple", **QUIET)
+    painting = runs.change(attempt, inputs, outputs, concurrency_id=STYLE_QUEUE, trigger_mode="multiple", **QUIET)
 
     def arrive(path: str | None, count: int) -> Any:
         sent_here = path and Path(path).name != photos[0].path.name
@@ -126,7 +127,7 @@ def build(studio: Studio) -> None:
 @friendly
 def _restart(runs: int) -> tuple[int, str]:
     """Counting up is what starts a run, so that the event which does so can first cancel the last one."""
-    refuse_if_full(STYLE_LINE)
+    refuse_if_full(STYLE_QUEUE)
     return runs + 1, _status("Waiting for a turn…", None)
 
 
@@ -227,7 +228,7 @@ def _add_endpoints(run: Callable[..., Previews]) -> None:
 
     with gr.Group(visible=False):
         pair = [gr.File(), gr.File()]
-        gr.Button().click(style_distance, pair, gr.Number(), api_name="style_distance", concurrency_id=PICTURE_LINE)
+        gr.Button().click(style_distance, pair, gr.Number(), api_name="style_distance", concurrency_id=PICTURE_QUEUE)
         inputs: list[Component] = [gr.File(), gr.File(file_count="multiple")]
         inputs += [*(_control(field.name) for field in fields(StyleOptions)), gr.JSON(), gr.File()]
-        gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=STYLE_LINE)
+        gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=STYLE_QUEUE)

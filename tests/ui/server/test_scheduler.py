@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from botross.ui.server import cores, scheduler
-from botross.ui.server.scheduler import BusyError, Scheduler
+from botross.ui.server.limits import BusyError
+from botross.ui.server.scheduler import Scheduler
 
 
 @pytest.fixture

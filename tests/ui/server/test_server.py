@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 import botross
-from botross.ui.server import guarded, limits
+from botross.ui.server import limits
 from botross.ui.server.jobs import job, progress
 from botross.ui.server.uploads import delete_old_files, download_path, upload_folder
 from tests.core.test_images import encoded, png_claiming
@@ -35,7 +35,7 @@ def build_endless(studio):
             ended.set()
 
     studio.receive(gr.Image())
-    gr.Button().click(endless, api_name="endless", concurrency_id=guarded.STYLE_LINE)
+    gr.Button().click(endless, api_name="endless", concurrency_id=limits.STYLE_QUEUE)
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +171,7 @@ def test_a_full_line_says_busy_and_a_visitor_who_leaves_frees_their_job(http, co
     join(http, event, [], "greedy")
     with http.stream("GET", "/queue/data", params={"session_hash": "greedy"}):
         assert started.wait(30)
-        room = guarded.LINES[guarded.STYLE_LINE]
+        room = limits.QUEUE_CAPACITY[limits.STYLE_QUEUE]
         assert [join(http, event, [], "greedy").status_code for _ in range(room + 1)] == [200] * room + [503]
         assert not ended.is_set()
         started.clear()
