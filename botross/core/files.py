@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -82,15 +82,17 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _check_writable(target: Path) -> None:
+    real = Path(os.path.realpath(target))
     try:
-        if target.exists() and not target.is_file():  # moving a file onto a device or a pipe would destroy it
-            cause = "It is a folder" if target.is_dir() else "It is not a regular file"
-        elif not (folder := next(filter(Path.exists, Path(os.path.realpath(target)).parents))).is_dir():
-            cause = f"{folder.name} is not a folder"
-        elif not os.access(folder, os.W_OK):
-            cause = "Its folder is read-only"
-        else:
-            return
+        folder = next(filter(Path.exists, real.parents))
+        if not folder.is_dir():
+            raise OSError(f"{folder.name} is not a folder")
+        if not os.access(folder, os.W_OK):
+            raise OSError("Its folder is read-only")
+        for name in real.relative_to(folder).parts:
+            with suppress(FileNotFoundError):
+                (folder / name).lstat()  # raises if the file system cannot hold this name
+        if real.exists() and not real.is_file():  # moving a file onto a device or a pipe would destroy it
+            raise OSError("It is a folder" if real.is_dir() else "It is not a regular file")
     except OSError as error:
-        cause = error.strerror or str(error)
-    raise BotRossError(f"{target}: cannot be written ({cause})")
+        raise BotRossError(f"{target}: cannot be written ({error.strerror or error})") from error

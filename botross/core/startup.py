@@ -1,6 +1,5 @@
 """Settings for the whole process, which the app and the commands make and the library leaves to its caller."""
 
-import atexit
 import ctypes
 import gc
 import os
@@ -13,9 +12,8 @@ _M_ARENA_MAX = -8  # from malloc.h
 
 def begin() -> None:
     """Call it before torch is imported."""
-    # The garbage collector would walk the large libraries' objects again and again as they load, and on the way out.
+    # The garbage collector would walk the large libraries' objects again and again as they load.
     gc.set_threshold(_RARELY)
-    atexit.register(gc.freeze)
     # By default torch's idle threads keep their cores for milliseconds, which other threads then wait for.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for large tensors, where Linux has them

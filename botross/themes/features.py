@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Container
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +22,6 @@ NETWORK_VERSIONS: dict[Features, int] = {"style": 2, "content": 1}
 """Part of a cached vector's name. Raise one when that network's vectors change."""
 
 Vector = NDArray[np.float32]
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ def read_vectors(
     return _read_each(collection, features, lambda _, each: (each, _vector(collection, each, features)), progress)
 
 
-def _read_each(
+def _read_each[Result](
     collection: Collection, features: Features, read: Callable[[int, Picture], Result], progress: Progress | None
 ) -> tuple[list[Result], list[str]]:
     if len(collection) > MAX_PICTURES:

@@ -64,7 +64,13 @@ def test_a_link_is_written_through_and_a_pipe_is_left_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("output", "cause"), [(".", "It is a folder"), ("file/new/a.png", "file is not a folder"), ("a" * 300, "too long")]
+    ("output", "cause"),
+    [
+        (".", "It is a folder"),
+        ("file/new/a.png", "file is not a folder"),
+        ("a" * 300, "too long"),
+        ("new/" + "a" * 300, "too long"),
+    ],
 )
 def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path, output, cause):
     (tmp_path / "file").touch()

@@ -1,19 +1,21 @@
 """Slow handlers, which share the cores with other visitors and end when theirs has left."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import gradio as gr
 
 from botross.core.errors import BotRossError
 from botross.ui.server.cores import share_cores
 from botross.ui.server.gradio_internals import current_job
-from botross.ui.shared.messages import Handler, friendly
+from botross.ui.shared.messages import friendly
 
 MAX_REPORTS = 12
 """Progress reports for each stage of a job. Each one keeps the visitor's browser busy for tens of milliseconds."""
 
 
-def job(handler: Handler) -> Handler:
+def job[Handler: Callable[..., Any]](handler: Handler) -> Handler:
     """Decorate a slow handler: it is `friendly`, and checks for its visitor at each `yield` or call of `progress`."""
     return friendly(handler, _before_step)
 

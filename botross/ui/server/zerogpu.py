@@ -1,7 +1,7 @@
 """Running a job on ZeroGPU, which lends a GPU call by call against the visitor's daily quota."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 
@@ -11,10 +11,8 @@ from botross.ui.shared.messages import friendly
 GPU_SECONDS = 20
 """Asked for each job. The platform wants 1.5 times this left of the quota, which is 120 s for anonymous visitors."""
 
-Step = TypeVar("Step")
 
-
-def gpu_job(job: Callable[..., Iterator[Step]], load: Callable[[str], object]) -> Callable[..., Iterator[Step]]:
+def gpu_job[Step](job: Callable[..., Iterator[Step]], load: Callable[[str], object]) -> Callable[..., Iterator[Step]]:
     """On ZeroGPU, run `job(..., device="cuda")` as one call, or on the CPU if no GPU is granted. Elsewhere, `job`.
 
     Call it before the app is launched: `load(device)` must put the job's networks in place by then.

@@ -5,14 +5,12 @@ import html
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import gradio as gr
 
 from botross.core.errors import BotRossError
 from botross.ui.server.uploads import for_visitor
-
-Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
 def toast_text(error: BotRossError) -> str:
@@ -28,7 +26,7 @@ def shown_to_visitor() -> Iterator[None]:
         raise gr.Error(toast_text(error), print_exception=False) from None
 
 
-def friendly(handler: Handler, before_step: Callable[[], None] = lambda: None) -> Handler:
+def friendly[Handler: Callable[..., Any]](handler: Handler, before_step: Callable[[], None] = lambda: None) -> Handler:
     """Decorate an event handler, plain or generator, so that the visitor sees a BotRossError's message."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
