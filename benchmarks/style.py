@@ -23,7 +23,7 @@ from botross.core.images import ImageSource, save_image
 from botross.core.runtime import best_device, to_tensor
 from botross.data.fetch import data_folder, is_fetched
 from botross.style.network import StyleNetwork, load_network
-from botross.style.options import RANGES, StyleOptions
+from botross.style.options import StyleOptions
 from botross.style.transfer import Transfer
 
 PAIRS = (("tubingen", "starry_night_google"), ("tubingen", "the_scream"), ("golden_gate", "shipwreck"))
@@ -62,7 +62,7 @@ def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork,
 
     The two take turns, so that a busy moment slows both.
     """
-    transfer = Transfer(photo, style, StyleOptions(effort=RANGES["effort"][1]))
+    transfer = Transfer(photo, style, StyleOptions(effort=10))
     *coarse, last = transfer.levels
     transfer.levels = [*coarse, replace(last, steps=BASELINE_STEPS)]
 

@@ -36,5 +36,5 @@ def job(feature: str, inputs: Inputs) -> Callable[[], object]:
 
 
 @cache
-def _painter() -> "botross.Painter":
+def _painter() -> botross.Painter:
     return botross.Painter.from_pretrained()

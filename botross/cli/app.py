@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from botross.cli.paint import ModelOption
+from botross.cli.flags import ModelOption
 from botross.core.errors import BotRossError
+lazy from botross.ui.build import build_app, launch
 
 app = typer.Typer()
 
@@ -17,8 +18,6 @@ def serve(
     model: ModelOption = None,
 ) -> None:
     """Start the web app."""
-    from botross.ui.build import build_app, launch
-
     demo = build_app(model=model)
     try:
         launch(demo, host=host, port=port)

@@ -4,8 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from tqdm import tqdm
 
+import botross
 from botross.cli.targets import picture_targets
+lazy from botross.core.files import refuse_overwriting
+lazy from botross.core.images import load_image, save_image
 
 app = typer.Typer()
 
@@ -16,12 +20,6 @@ def blobify(
     out: Annotated[Path, typer.Option("--out", "-o", help="A .png file; for several pictures, a folder.")],
 ) -> None:
     """Turn pictures into sketches, to paint again or to train on."""
-    from tqdm import tqdm
-
-    import botross
-    from botross.core.files import refuse_overwriting
-    from botross.core.images import load_image, save_image
-
     targets = picture_targets(pictures, out)
     refuse_overwriting(targets, pictures)
     for path in pictures:  # a bad one is refused before anything is written

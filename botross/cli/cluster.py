@@ -5,9 +5,14 @@ from typing import Annotated
 
 import typer
 
+from botross.cli.flags import flag
 from botross.cli.progress import report_skipped, staged_progress
 from botross.core.errors import BotRossError
 from botross.themes.options import Features, Method, ThemeOptions
+lazy from botross.data.collection import open_collection
+lazy from botross.themes.analysis import find_themes
+lazy from botross.themes.clustering.recommend import describe_choice
+lazy from botross.themes.page.report import REPORT, check_output, without_averages
 
 app = typer.Typer()
 
@@ -18,13 +23,11 @@ def cluster(
         str, typer.Argument(metavar="FOLDER", help="Pictures, in subfolders too; or hf:OWNER/NAME for a Hub data set.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the tables, averages and report.")],
-    method: Annotated[Method | None, typer.Option(help="Left out, it is recommended.")] = ThemeOptions.method,
-    k: Annotated[int | None, typer.Option(help="How many themes. Left out, it is recommended.")] = ThemeOptions.k,
-    features: Annotated[Features, typer.Option(help="What to compare pictures by.")] = ThemeOptions.features,
-    components: Annotated[
-        int | None, typer.Option(help="Principal components to keep. Left out, all.")
-    ] = ThemeOptions.components,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same themes.")] = ThemeOptions.seed,
+    method: Annotated[Method | None, flag(ThemeOptions, "method")] = ThemeOptions.method,
+    k: Annotated[int | None, flag(ThemeOptions, "k")] = ThemeOptions.k,
+    features: Annotated[Features, flag(ThemeOptions, "features")] = ThemeOptions.features,
+    components: Annotated[int | None, flag(ThemeOptions, "components")] = ThemeOptions.components,
+    seed: Annotated[int, flag(ThemeOptions, "seed")] = ThemeOptions.seed,
     rename: Annotated[
         list[str] | None, typer.Option(metavar="N=TITLE", help="Your own title for theme N. Repeatable.")
     ] = None,
@@ -34,11 +37,6 @@ def cluster(
     Tries three methods at every k from 4 to 25, and writes assignments.csv, statistics.csv, averages/*.png and
     report.html. Unreadable files are skipped and listed.
     """
-    from botross.data.collection import open_collection
-    from botross.themes.analysis import find_themes
-    from botross.themes.clustering.recommend import describe_choice
-    from botross.themes.page.report import REPORT, check_output, without_averages
-
     titles = dict(map(_split_title, rename or []))
     check_output(out)
     collection = without_averages(open_collection(folder), out)

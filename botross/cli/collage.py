@@ -5,9 +5,16 @@ from typing import Annotated
 
 import typer
 
+from botross.cli.flags import flag
 from botross.cli.progress import report_skipped, staged_progress
-from botross.collage.options import DEFAULTS, HELP, Cut, Edges, Layout, PieceSize, parse_size
+from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout, PieceSize, parse_size
 from botross.core.errors import BotRossError
+lazy from botross.collage.compose import make_collage
+lazy from botross.collage.result import animation_format
+lazy from botross.collage.theme import limit_to_theme
+lazy from botross.core.files import refuse_overwriting, written_together
+lazy from botross.core.images import output_format
+lazy from botross.data.collection import open_collection
 
 app = typer.Typer()
 
@@ -16,13 +23,16 @@ app = typer.Typer()
 def collage(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="Pictures to cut up, or hf:OWNER/NAME.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="A .png, .jpg or .webp file.")],
-    size: Annotated[str | None, typer.Option(metavar="WxH", help=HELP["size"])] = None,
-    seed: Annotated[int, typer.Option(help=HELP["seed"])] = DEFAULTS.seed,
-    cut: Annotated[Cut, typer.Option(help=HELP["cut"])] = DEFAULTS.cut,
-    layout: Annotated[Layout, typer.Option(help=HELP["layout"])] = DEFAULTS.layout,
-    piece_size: Annotated[PieceSize, typer.Option(help=HELP["piece_size"])] = DEFAULTS.piece_size,
-    edges: Annotated[Edges, typer.Option(help=HELP["edges"])] = DEFAULTS.edges,
-    guide: Annotated[Path | None, typer.Option(metavar="PICTURE", help=HELP["guide"])] = None,
+    size: Annotated[str | None, flag(CollageOptions, "size", metavar="WxH")] = None,
+    seed: Annotated[int, flag(CollageOptions, "seed")] = DEFAULTS.seed,
+    cut: Annotated[Cut, flag(CollageOptions, "cut")] = DEFAULTS.cut,
+    layout: Annotated[Layout, flag(CollageOptions, "layout")] = DEFAULTS.layout,
+    piece_size: Annotated[PieceSize, flag(CollageOptions, "piece_size")] = DEFAULTS.piece_size,
+    edges: Annotated[Edges, flag(CollageOptions, "edges")] = DEFAULTS.edges,
+    guide: Annotated[
+        Path | None,
+        typer.Option(metavar="PICTURE", help="A picture to rebuild from pieces, in place of the cut and the layout."),
+    ] = None,
     theme: Annotated[str | None, typer.Option(metavar="NUMBER_OR_TITLE", help="Use only this theme.")] = None,
     assignments: Annotated[
         Path | None, typer.Option(metavar="CSV", help="For --theme: the assignments.csv of `botross cluster`.")
@@ -31,13 +41,6 @@ def collage(
     sources: Annotated[Path | None, typer.Option(metavar="CSV", help="Also write each source's share.")] = None,
 ) -> None:
     """Paste a new picture together from pieces of old ones."""
-    from botross.collage.compose import make_collage
-    from botross.collage.result import animation_format
-    from botross.collage.theme import limit_to_theme
-    from botross.core.files import refuse_overwriting, written_together
-    from botross.core.images import output_format
-    from botross.data.collection import open_collection
-
     output_format(out)
     if animation:
         animation_format(animation)

@@ -4,6 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from tqdm import tqdm
+
+lazy from botross.data.fetch import data_files, fetch_data
 
 app = typer.Typer(name="data", help="Get the public paintings and label maps.", no_args_is_help=True)
 
@@ -20,10 +23,6 @@ def fetch(
     Every file is checked against its checksum. Run it again to resume, or to repair damaged files.
     The paintings are under copyright: they are for your own study and are no part of this software.
     """
-    from tqdm import tqdm
-
-    from botross.data.fetch import data_files, fetch_data
-
     with tqdm(total=len(data_files()), desc="Fetching", unit="file", disable=None) as bar:
         folder = fetch_data(source, lambda done, _: bar.update(done - bar.n))
     typer.echo(folder)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from botross.core.errors import BotRossError
+lazy from botross.publish.contributions import add_example, check_examples
 
 app = typer.Typer(name="examples", help="Add and check the app's example pictures.", no_args_is_help=True)
 
@@ -22,16 +23,12 @@ def add(
     folder: Folder = None,
 ) -> None:
     """Shrink a picture, strip its location and other metadata, and store it with its credit."""
-    from botross.publish.contributions import add_example
-
     typer.echo(add_example(file, kind, author=author, licence=licence, title=title, folder=folder).path)
 
 
 @app.command()
 def check(folder: Folder = None) -> None:
     """Check that every example is readable, small, credited and free of location data."""
-    from botross.publish.contributions import check_examples
-
     if folder and not folder.is_dir():
         raise BotRossError(f"{folder}: is not a folder")
     if problems := check_examples(folder):

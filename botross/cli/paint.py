@@ -4,17 +4,19 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from tqdm import tqdm
 
+import botross
+from botross.cli.flags import ModelOption, flag
 from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
-from botross.painting.colours.moods import MOODS
+from botross.painting.options import PaintOptions
+lazy from botross.core.brushes import BRUSHES
+lazy from botross.core.files import refuse_overwriting
+lazy from botross.core.images import save_image
+lazy from botross.painting.sketches.reading import read_sketch
 
 app = typer.Typer()
-
-ModelOption = Annotated[
-    str | None,
-    typer.Option(metavar="ID_OR_FOLDER", envvar="BOTROSS_MODEL", help="A painter to use instead of the bundled one."),
-]
 
 
 @app.command()
@@ -25,24 +27,17 @@ def paint(
     out: Annotated[
         Path, typer.Option("--out", "-o", help="A .png, .jpg or .webp file; for several sketches, a folder.")
     ],
-    seed: Annotated[int, typer.Option(help="The same seed gives the same picture.")] = 0,
-    mood: Annotated[str, typer.Option(metavar="NAME", help=f"auto, {', '.join(MOODS)}.")] = "auto",
+    seed: Annotated[int, flag(PaintOptions, "seed")] = PaintOptions.seed,
+    mood: Annotated[str, flag(PaintOptions, "mood", metavar="NAME")] = PaintOptions.mood,
     mood_from: Annotated[Path | None, typer.Option(metavar="PICTURE", help="Take the mood of this picture.")] = None,
     colour: Annotated[
         list[str] | None, typer.Option(metavar="BRUSH=COLOUR", help="Such as sky=orange or lake=#204060. Repeatable.")
     ] = None,
-    scale: Annotated[int, typer.Option(help="1 is about 448 x 336, in the sketch's shape; 2 is twice that.")] = 2,
+    scale: Annotated[int, flag(PaintOptions, "scale")] = PaintOptions.scale,
     model: ModelOption = None,
 ) -> None:
     """Paint landscapes from sketches."""
-    from tqdm import tqdm
-
-    import botross
-    from botross.core.brushes import BRUSHES
-    from botross.core.files import refuse_overwriting
-    from botross.core.images import save_image
-    from botross.painting.sketches.reading import read_sketch
-
+    PaintOptions(seed, mood, scale)  # refuses a bad value before torch is loaded
     if mood_from and mood != "auto":
         raise BotRossError("give --mood or --mood-from, not both")
     colours = dict(_split_colour(text) for text in colour or [])

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import typer
+lazy from tqdm import tqdm
 
-if TYPE_CHECKING:
-    from botross.data.collection import Progress
+lazy from botross.data.collection import Progress
 
 
 @contextmanager
-def staged_progress() -> Iterator["Progress"]:
+def staged_progress() -> Iterator[Progress]:
     """Yield a callback of (stage, steps done, steps in all). The bar shows only on a terminal."""
-    from tqdm import tqdm
-
     with tqdm(disable=None, leave=False) as bar:
 
         def report(stage: str, done: int, total: int) -> None:

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from botross.core.errors import BotRossError
-
-if TYPE_CHECKING:
-    from botross.publish.upload import Files, Repo
+lazy from botross.core.hub import split_hub_id
+lazy from botross.publish.dataset import dataset_files
+lazy from botross.publish.model import model_files
+lazy from botross.publish.space import check_hardware, push_space, space_files, space_variables
+lazy from botross.publish.upload import Files, Repo, open_repo
 
 app = typer.Typer(name="push", help="Publish a model, the paired data set or the app on the Hub.", no_args_is_help=True)
 
 
 def _checked_id(repo: str) -> str:
-    from botross.core.hub import split_hub_id
-
     if split_hub_id(repo) != (repo, None):
         raise BotRossError(f"{repo}: is not a repository id like owner/name")
     return repo
@@ -37,9 +37,6 @@ def model(
     dry_run: DryRun = False,
 ) -> None:
     """Publish a painter with its card, and with the code that lets plain diffusers run it."""
-    from botross.publish.model import model_files
-    from botross.publish.upload import open_repo
-
     files = model_files(repo, source)
     _push(repo, files, dry_run, lambda: open_repo(repo, private=private).upload(files))
 
@@ -54,9 +51,6 @@ def dataset(
     dry_run: DryRun = False,
 ) -> None:
     """Publish the pairs of paintings and label maps. They are private unless --public is given."""
-    from botross.publish.dataset import dataset_files
-    from botross.publish.upload import open_repo
-
     files = dataset_files(repo, source)
     _push(repo, files, dry_run, lambda: open_repo(repo, "dataset", private=not public).upload(files, ["data/*"]))
 
@@ -71,8 +65,6 @@ def space(
     dry_run: DryRun = False,
 ) -> None:
     """Deploy the app in this checkout as a Space. Settings that are not given stay as they are."""
-    from botross.publish.space import check_hardware, push_space, space_files, space_variables
-
     check_hardware(hardware)
     files, variables = space_files(), space_variables(model, dataset)
     _push(repo, files, dry_run, lambda: push_space(repo, files, variables, hardware=hardware, private=private))
@@ -82,7 +74,7 @@ def space(
         typer.echo("To read a private repository, the Space needs a read token as its secret HF_TOKEN.", err=True)
 
 
-def _push(repo_id: str, files: "Files", dry_run: bool, push: Callable[[], "Repo"]) -> None:
+def _push(repo_id: str, files: Files, dry_run: bool, push: Callable[[], Repo]) -> None:
     sizes = {name: file.stat().st_size if isinstance(file, Path) else len(file) for name, file in files.items()}
     amount = f"{len(sizes)} files ({sum(sizes.values()) / 1e6:.1f} MB)"
     if dry_run:

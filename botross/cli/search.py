@@ -7,6 +7,10 @@ import typer
 
 from botross.cli.progress import report_skipped, staged_progress
 from botross.themes.options import CLOSEST
+lazy from botross.core.images import load_image
+lazy from botross.themes.analysis import find_themes
+lazy from botross.themes.features import READ_SIDE
+lazy from botross.themes.search import index_styles
 
 app = typer.Typer()
 
@@ -21,11 +25,6 @@ def search(
 
     It also names the theme that the picture belongs to, of those that `botross cluster` finds by default.
     """
-    from botross.core.images import load_image
-    from botross.themes.analysis import find_themes
-    from botross.themes.features import READ_SIDE
-    from botross.themes.search import index_styles
-
     query = load_image(picture, max_side=READ_SIDE)
     with staged_progress() as progress:
         analysis = find_themes(folder, progress=progress)

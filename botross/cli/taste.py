@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 from botross.cli.progress import report_skipped, staged_progress
+lazy from botross.core.files import refuse_overwriting
+lazy from botross.data.collection import open_collection
+lazy from botross.themes.ranking import rank_by_taste
 
 app = typer.Typer()
 
@@ -26,10 +29,6 @@ def taste(
 
     Pools the choices that each person saved in the Explore tab, and shows where their tastes differ.
     """
-    from botross.core.files import refuse_overwriting
-    from botross.data.collection import open_collection
-    from botross.themes.ranking import rank_by_taste
-
     collection = open_collection(folder)
     refuse_overwriting([out] if out else [], [*ratings, *collection.files])
     with staged_progress() as progress:

@@ -1,9 +1,9 @@
-"""The options of `find_themes`, which the command line, the tab and the endpoint all read."""
+"""The options of `find_themes`."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from botross.core.errors import BotRossError
+from botross.core.options import SEEDS, Options, option
 
 Method = Literal["kmeans", "hierarchical", "mixture"]
 Features = Literal["pixels", "style", "content", "tags"]
@@ -20,24 +20,9 @@ SAMPLE = 2_000
 
 
 @dataclass(frozen=True)
-class ThemeOptions:
-    method: Method | None = None
-    """None takes the recommended method."""
-    k: int | None = None
-    """How many themes. None takes the recommended number."""
-    features: Features = "pixels"
-    components: int | None = None
-    """How many principal components to keep. None keeps all, as the essay does."""
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, choices in (("method", (*METHODS, None)), ("features", FEATURES)):
-            if getattr(self, name) not in choices:
-                listed = ", ".join(filter(None, choices))
-                raise BotRossError(f"{name} must be one of {listed}, not {getattr(self, name)!r}")
-        for name, low, high in (("k", 1, MAX_K), ("components", 1, MAX_PICTURES), ("seed", 0, 2**32 - 1)):
-            value = getattr(self, name)
-            if value is None and name != "seed":
-                continue
-            if not hasattr(value, "__index__") or not low <= value <= high:
-                raise BotRossError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+class ThemeOptions(Options):
+    method: Method | None = option(None, "How to cluster. Left out, it is recommended.")
+    k: int | None = option(None, "How many themes. Left out, it is recommended.", (1, MAX_K))
+    features: Features = option("pixels", "What to compare pictures by.")
+    components: int | None = option(None, "Principal components to keep. Left out, all.", (1, MAX_PICTURES))
+    seed: int = option(0, "The same seed gives the same themes.", SEEDS)

@@ -20,7 +20,7 @@ sides = st.integers(1, 90) | st.integers(280, 420)
 recipes = st.fixed_dictionaries(
     {
         "size": st.tuples(sides, sides),
-        "seed": st.integers(0, 2**64),
+        "seed": st.integers(0, 2**32 - 1),
         "cut": st.sampled_from(["shapes", "colours"]),
         "layout": st.sampled_from(["landscape", "random"]),
         "piece_size": st.sampled_from(["small", "medium", "large"]),

@@ -12,7 +12,7 @@ from botross.cli.main import main
 from botross.core import backbones
 from botross.style.colour import match_colours
 from botross.style.mask import read_mask
-from botross.style.options import RANGES, StyleOptions
+from botross.style.options import StyleOptions
 from botross.style.schedule import plan
 from botross.style.transfer import Transfer
 
@@ -120,7 +120,7 @@ def test_awkward_pictures_give_no_nan_and_no_black(photo, style, kind):
     run(photo, AWKWARD[kind](style), keep_colours=kind == "grey", strength=2)
 
 
-@given(st.integers(64, 2048 * 2048), st.sampled_from(RANGES["effort"]))
+@given(st.integers(64, 2048 * 2048), st.sampled_from(StyleOptions.declared("effort").limits))
 def test_every_plan_climbs_to_the_full_area(area, effort):
     levels = plan(area, StyleOptions(effort=effort))
     areas = [level.area for level in levels]

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import gradio as gr
-from gradio.components import Component
 
 from botross.collage import compose
 from botross.collage.exploded import show_cut
 from botross.collage.options import (
-    CHOICES,
     DEFAULT_SIZE,
     DEFAULTS,
-    HELP,
+    CollageOptions,
     Cut,
     Edges,
     Layout,
@@ -30,6 +28,7 @@ from botross.ui.server.jobs import job, progress
 from botross.ui.server.limits import COLLAGE_QUEUE
 from botross.ui.server.uploads import download_path
 from botross.ui.shared.collection_picker import Choice, Picker, collection_picker, uploaded_collection
+from botross.ui.shared.controls import control
 from botross.ui.shared.messages import friendly
 from botross.ui.shared.picture_input import picture_input
 from botross.ui.shared.studio import QUIET, Studio, intro
@@ -70,12 +69,13 @@ def build(studio: Studio) -> None:
                     for label in DOWNLOADS
                 ]
             picker = collection_picker(studio)
-            edges, piece_size = _radio("edges"), _radio("piece_size")
+            edges, piece_size = (control(CollageOptions, name, info=None) for name in ("edges", "piece_size"))
             guide, guide_change = picture_input("Rebuild a picture (optional)", height=170, elem_id="collage-guide")
             with gr.Accordion("More options", open=False):
-                cut, layout = _radio("cut", HELP["cut"]), _radio("layout", HELP["layout"])
-                size = gr.Textbox(label="Size", placeholder=DEFAULT_SIZE, info=HELP["size"], max_lines=1)
-                seed = gr.Number(DEFAULTS.seed, label="Seed", info=HELP["seed"], precision=0)
+                cut, layout = control(CollageOptions, "cut"), control(CollageOptions, "layout")
+                size_help = CollageOptions.declared("size").help
+                size = gr.Textbox(label="Size", placeholder=DEFAULT_SIZE, info=size_help, max_lines=1)
+                seed = control(CollageOptions, "seed")
             finished = gr.File(visible=False)
             studio.send_buttons(finished, viewer)
     studio.receive(guide)
@@ -104,7 +104,7 @@ def build(studio: Studio) -> None:
 
     quiet: dict[str, Any] = QUIET | {"trigger_mode": "always_last"}
     again.click(None, None, seed, js="() => Math.floor(Math.random() * 1e6)", **quiet)
-    changes = [control.change for control in (picker.choice, cut, layout, piece_size, edges, seed)]
+    changes = [each.change for each in (picker.choice, cut, layout, piece_size, edges, seed)]
     gr.on(
         [studio.arrival, size.submit, size.blur, guide_change, *changes],
         make,
@@ -116,11 +116,6 @@ def build(studio: Studio) -> None:
     )
     viewer.select(pull_apart, shown, viewer, **quiet)
     _add_endpoint(picker)
-
-
-def _radio(name: str, info: str | None = None) -> gr.Radio:
-    label = name.replace("_", " ").capitalize()
-    return gr.Radio(list(CHOICES[name]), value=getattr(DEFAULTS, name), label=label, info=info)
 
 
 def _arguments(
@@ -161,7 +156,7 @@ def _add_endpoint(picker: Picker) -> None:
         return *_saved(collage), collage.skipped
 
     with gr.Group(visible=False):
-        inputs: list[Component] = [gr.File(file_count="multiple"), gr.Textbox(), gr.Number(DEFAULTS.seed, precision=0)]
-        inputs += [*map(_radio, CHOICES), gr.File()]
+        options = [control(CollageOptions, name) for name in ("seed", "cut", "layout", "piece_size", "edges")]
+        inputs = [gr.File(file_count="multiple"), gr.Textbox(), *options, gr.File()]
         outputs = [gr.File(), gr.File(), gr.File(), gr.JSON()]
         gr.Button().click(make_collage, inputs, outputs, api_name="make_collage", concurrency_id=COLLAGE_QUEUE)

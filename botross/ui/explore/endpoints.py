@@ -1,6 +1,7 @@
 """The `find_themes`, `search` and `rank_by_taste` endpoints."""
 
 import math
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from botross.core.images import load_image
 from botross.data.collection import Collection
 from botross.themes import ranking
 from botross.themes.features import READ_SIDE
-from botross.themes.options import CLOSEST, FEATURES, METHODS, Features, Method, ThemeOptions
+from botross.themes.options import CLOSEST, Features, Method, ThemeOptions
 from botross.ui.explore.studies import Study, zipped
 from botross.ui.server.jobs import job, progress
 from botross.ui.server.limits import EXPLORE_QUEUE, MAX_RATERS, MAX_RATINGS_BYTES
 from botross.ui.server.uploads import download_path
 from botross.ui.shared.collection_picker import Choice, Picker, uploaded_collection
+from botross.ui.shared.controls import control
 
 
 def add_endpoints(picker: Picker) -> None:
@@ -75,13 +77,7 @@ def add_endpoints(picker: Picker) -> None:
 
     with gr.Group(visible=False):
         pictures, tables = gr.File(file_count="multiple"), gr.File(file_count="multiple")
-        options = [
-            gr.Radio(list(METHODS), value=ThemeOptions.method),
-            gr.Number(ThemeOptions.k),
-            gr.Radio(list(FEATURES), value=ThemeOptions.features),
-            gr.Number(ThemeOptions.components),
-            gr.Number(ThemeOptions.seed),
-        ]
+        options = [control(ThemeOptions, field.name) for field in fields(ThemeOptions)]
         query, count, summary, file, call = gr.File(), gr.Number(CLOSEST), gr.JSON(), gr.File(), gr.Button()
     click = partial(call.click, concurrency_id=EXPLORE_QUEUE)
     click(find_themes, [pictures, *options], [summary, file], api_name="find_themes")

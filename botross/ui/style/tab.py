@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import gradio as gr
 from gradio.components import Component
@@ -13,12 +13,13 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.core.images import load_image
 from botross.data.examples import Example
-from botross.style.options import DEFAULTS, HELP, RANGES, Method, StyleOptions
+from botross.style.options import DEFAULTS, Method, StyleOptions
 from botross.ui.server.gradio_internals import refuse_if_full
 from botross.ui.server.jobs import job
 from botross.ui.server.limits import PICTURE_QUEUE, STYLE_QUEUE
 from botross.ui.server.uploads import saved_picture
 from botross.ui.server.zerogpu import gpu_job
+from botross.ui.shared.controls import control
 from botross.ui.shared.messages import friendly
 from botross.ui.shared.picture_input import picture_input
 from botross.ui.shared.studio import MAX_SHOWN_SIDE, QUIET, Studio, intro
@@ -68,12 +69,12 @@ def build(studio: Studio) -> None:
             with gr.Row(elem_classes="send-row"):
                 photo = _picture("Photo", photos[0].path)
                 style = _picture("Style", styles[0].path if styles else None)
-            controls = {name: _control(name) for name in ("strength", "stroke_size", "keep_colours")}
+            controls = {name: control(StyleOptions, name) for name in ("strength", "stroke_size", "keep_colours")}
             with gr.Accordion("More options", open=False):
                 swap = gr.Button("Swap the photo and the style", size="sm")
                 second = _picture("Second style", None)
                 share = gr.Slider(0, 1, 0.5, step=0.05, label="Share of the second style")
-                controls |= {name: _control(name) for name in ("size", "effort", "method", "seed")}
+                controls |= {name: control(StyleOptions, name) for name in ("size", "effort", "method", "seed")}
             studio.send_buttons(download, result)
     studio.receive(photo)
     runs = gr.State(0)
@@ -172,18 +173,6 @@ def _picture(label: str, value: Path | None) -> gr.Image:
     ).box
 
 
-def _control(name: str) -> Component:
-    value = getattr(DEFAULTS, name)
-    common: dict[str, Any] = {"value": value, "label": name.replace("_", " ").capitalize(), "info": HELP[name]}
-    if name == "method":
-        return gr.Radio(list(get_args(Method)), **common)
-    if name == "keep_colours":
-        return gr.Checkbox(**common)
-    if name == "seed":
-        return gr.Number(precision=0, **common)
-    return gr.Slider(*RANGES[name], step=64 if name == "size" else 0.05, **common)
-
-
 def _status(text: str, done: float | None) -> str:
     """A line of our own text under a bar, which pulses if `done` is None."""
     value = "" if done is None else f' value="{done:.3f}"'
@@ -230,5 +219,5 @@ def _add_endpoints(run: Callable[..., Previews]) -> None:
         pair = [gr.File(), gr.File()]
         gr.Button().click(style_distance, pair, gr.Number(), api_name="style_distance", concurrency_id=PICTURE_QUEUE)
         inputs: list[Component] = [gr.File(), gr.File(file_count="multiple")]
-        inputs += [*(_control(field.name) for field in fields(StyleOptions)), gr.JSON(), gr.File()]
+        inputs += [*(control(StyleOptions, field.name) for field in fields(StyleOptions)), gr.JSON(), gr.File()]
         gr.Button().click(stylize, inputs, gr.Image(format="png"), api_name="stylize", concurrency_id=STYLE_QUEUE)
