@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from botross.collage.compose import make_collage
     from botross.core.errors import BotRossError
+    from botross.core.segmenter import blobify
     from botross.painting.painter import Painter
-    from botross.painting.segmenter import blobify
     from botross.style.distance import style_distance
     from botross.style.transfer import stylize
     from botross.themes.analysis import find_themes
@@ -28,7 +28,7 @@ __all__ = [
 _HOMES = {
     "BotRossError": "core.errors",
     "Painter": "painting.painter",
-    "blobify": "painting.segmenter",
+    "blobify": "core.segmenter",
     "find_themes": "themes.analysis",
     "make_collage": "collage.compose",
     "rank_by_taste": "themes.ranking",

@@ -14,8 +14,8 @@ from botross.core.brushes import draw_labels
 from botross.core.errors import exit_on_error
 from botross.core.files import written_whole
 from botross.core.images import decode_image, save_image
+from botross.core.segmenter import HEAD_FILE, Head, Segmenter
 from botross.data.fetch import fetch_data
-from botross.painting.segmenter import HEAD_FILE, Head, Segmenter
 from botross.train.labelling.labeller import Paintings, accuracy_on_test_split, fit_head, label_paintings
 from botross.train.sheets import contact_sheet
 

@@ -44,7 +44,7 @@ def _pix2pix(inputs: Inputs) -> Result:
 def _colour_clusters(inputs: Inputs) -> Result:
     from sklearn.cluster import KMeans
 
-    from botross.painting.segmenter import CLASSES, MAX_SIDE
+    from botross.core.segmenter import CLASSES, MAX_SIDE
 
     def job() -> None:
         pixels = np.asarray(load_image(inputs.file("photo"), max_side=MAX_SIDE), np.float32)

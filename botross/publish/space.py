@@ -21,7 +21,7 @@ _PACKAGE_FILES = (
     "py.typed",
     "data/checksums.txt",
     "train/labelling/outlines.txt",
-    "painting/segmenter.safetensors",
+    "core/segmenter.safetensors",
     "painting/weights/**/*.json",
     "painting/weights/**/*.safetensors",
 )

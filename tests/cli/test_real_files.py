@@ -8,8 +8,8 @@ from PIL import Image, ImageCms
 
 from botross import Painter
 from botross.cli.main import main
+from botross.core import segmenter
 from botross.core.brushes import draw_labels
-from botross.painting import segmenter
 from botross.style import schedule
 
 LABELS = np.repeat(np.uint8([3, 17, 10]), 16 * 64).reshape(48, 64)

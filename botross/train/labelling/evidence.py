@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from botross.core.brushes import BRUSH_IDS, TREES, Labels
-from botross.painting.segmenter import CLASSES
+from botross.core.segmenter import CLASSES
 
 OUTLINES_FILE = Path(__file__).with_name("outlines.txt")
 NAMES = [brush.name for brush in CLASSES]

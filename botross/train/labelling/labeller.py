@@ -14,9 +14,9 @@ from botross.core.brushes import BRUSH_IDS, LEFT_OUT, Labels
 from botross.core.errors import BotRossError
 from botross.core.files import cache_folder
 from botross.core.images import decode_image, load_image, save_image
+from botross.core.segmenter import HEAD_FILE, Head, Segmenter, most_likely
 from botross.data.catalogue import read_catalogue
 from botross.data.split import TEST_SPLIT
-from botross.painting.segmenter import HEAD_FILE, Head, Segmenter, most_likely
 from botross.train.labelling.evidence import OUTLINES_FILE, REFINEMENTS, Evidence, gather_evidence, to_public
 
 Features = Mapping[str, torch.Tensor]

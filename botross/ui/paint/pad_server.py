@@ -84,7 +84,7 @@ class PadServer:
         return data_url(self.render(request, draft=True))
 
     def _blobify(self, picture: ImageSource) -> Labels:
-        from botross.painting.segmenter import blobify
+        from botross.core.segmenter import blobify
 
         # By way of colours, so that a painter with other brushes gets its nearest ones.
         return read_sketch(blobify(picture), self.brushes)

@@ -98,7 +98,7 @@ def _add_endpoints(studio: Studio) -> None:
     @job
     def blobify(picture: str) -> Image.Image:
         """Turn a photograph or a painting into a sketch in brush colours."""
-        from botross.painting import segmenter
+        from botross.core import segmenter
 
         return segmenter.blobify(picture)
 

@@ -5,8 +5,8 @@ from PIL import Image
 from botross import Painter
 from botross.cli.main import main
 from botross.core.brushes import BRUSHES
+from botross.core.segmenter import Segmenter
 from botross.data.examples import list_examples
-from botross.painting.segmenter import Segmenter
 from botross.painting.sketches.reading import read_sketch
 
 
