@@ -26,7 +26,7 @@ from botross.collage.compose import make_collage
 from botross.collage.cutting import LEAST_SHARE, colour_clusters, cut_picture
 from botross.collage.options import DEFAULTS, Cut, Size
 from botross.collage.regions import Array, all_regions, cluster
-from botross.collage.sheets import fit, grid_for, load_sheet
+from botross.collage.sources import fit, grid_for, load_sheet
 from botross.core.brushes import BRUSH_IDS
 from botross.data.collection import Picture, open_collection
 from botross.data.fetch import data_folder

@@ -3,13 +3,13 @@
 import numpy as np
 from PIL import Image
 
-from botross.collage.guided import arrange_like
-from botross.collage.landscape import arrange_landscape
+from botross.collage.guided_layout import arrange_like
+from botross.collage.landscape_layout import arrange_landscape
 from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout, PieceSize, Size
 from botross.collage.pasting import paste
+from botross.collage.random_layout import arrange_randomly
 from botross.collage.result import Collage
-from botross.collage.scatter import arrange_randomly
-from botross.collage.sheets import Sheet, fit, grid_for, load_sheet, trim_cache
+from botross.collage.sources import Sheet, fit, grid_for, load_sheet, trim_cache
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import (

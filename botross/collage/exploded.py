@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from botross.collage.options import DEFAULTS, Cut, PieceSize, Size
-from botross.collage.sheets import grid_for, load_sheet
+from botross.collage.sources import grid_for, load_sheet
 from botross.data.collection import Picture
 
 SPREAD = 0.3

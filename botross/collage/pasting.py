@@ -7,7 +7,7 @@ import numpy as np
 
 from botross.collage.options import Edges, Size
 from botross.collage.regions import Array, outlines
-from botross.collage.sheets import Piece, Sheet, fit
+from botross.collage.sources import Piece, Sheet, fit
 
 PAPER = (246, 241, 229)
 Box = tuple[slice, slice]

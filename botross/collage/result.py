@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from botross.collage.pasting import PAPER, scaled_shift
 from botross.collage.regions import Array
-from botross.collage.sheets import Piece
+from botross.collage.sources import Piece
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
 from botross.core.images import save_image, shrink

@@ -8,11 +8,11 @@ from PIL import Image
 from scipy import ndimage
 
 from botross import BotRossError, make_collage
-from botross.collage import sheets
+from botross.collage import sources
 from botross.collage.compose import SHEETS
 from botross.collage.exploded import show_cut
 from botross.collage.pasting import PAPER
-from botross.collage.sheets import fit
+from botross.collage.sources import fit
 
 SMALL = (120, 90)
 ESSAY = {"cut": "colours", "layout": "random", "edges": "hard"}
@@ -131,15 +131,15 @@ def test_a_larger_size_is_the_same_collage(folder):
 
 def test_the_cache_is_used_rebuilt_when_cut_short_or_stale_and_bounded(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("BOTROSS_CACHE", str(tmp_path / "cache"))
-    cuts, cut_picture = [], sheets.cut_picture
-    monkeypatch.setattr(sheets, "cut_picture", lambda *given: cuts.append(1) or cut_picture(*given))
+    cuts, cut_picture = [], sources.cut_picture
+    monkeypatch.setattr(sources, "cut_picture", lambda *given: cuts.append(1) or cut_picture(*given))
     first = make_collage(folder, size=SMALL).image.tobytes()
     for length, entry in zip((0, 40, 5000), (tmp_path / "cache/collage").iterdir(), strict=False):
         entry.write_bytes(entry.read_bytes()[:length])
     assert make_collage(folder, size=SMALL).image.tobytes() == first
     assert len(cuts) == 8 + 3
     Image.new("RGB", SMALL).save(folder / "scene0.png")
-    monkeypatch.setattr(sheets, "CACHED_SHEETS", 4)
+    monkeypatch.setattr(sources, "CACHED_SHEETS", 4)
     make_collage(folder, size=SMALL)
     assert (len(cuts), len(list((tmp_path / "cache/collage").iterdir()))) == (8 + 3 + 1, 4)
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from botross.collage.options import PieceSize
 from botross.collage.regions import Array, all_regions, cluster, to_lab
-from botross.collage.sheets import Piece, Sheet
+from botross.collage.sources import Piece, Sheet
 
 BLOBS = {"small": 400, "medium": 170, "large": 60}
 LEAST_ROUGHNESS = 5

@@ -8,7 +8,7 @@ import numpy as np
 
 from botross.collage.options import PieceSize
 from botross.collage.regions import CROSS, Array, all_regions, to_lab
-from botross.collage.sheets import Piece, Sheet
+from botross.collage.sources import Piece, Sheet
 
 STUDY = (80, 60)
 """Layers are judged at this size."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from botross.collage.sheets import Piece, Sheet
+from botross.collage.sources import Piece, Sheet
 
 
 def arrange_randomly(sheets: list[Sheet], random: np.random.Generator) -> list[Piece]:
