@@ -23,10 +23,10 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from botross.collage.compose import make_collage
-from botross.collage.cutting import LEAST_SHARE, colour_clusters, cut_picture
+from botross.collage.cutting import MIN_SHARE, colour_clusters, cut_picture
 from botross.collage.options import DEFAULTS, Cut, Size
 from botross.collage.regions import Array, all_regions, cluster
-from botross.collage.sources import fit, grid_for, load_sheet
+from botross.collage.sources import fit, grid_for, load_source
 from botross.core.brushes import BRUSH_IDS
 from botross.data.collection import Picture, open_collection
 from botross.data.fetch import data_folder
@@ -98,7 +98,7 @@ def speed() -> None:
         rows[f"{name}, empty cache"] = np.median([cold(job) for job in jobs], 0)
         with empty_cache():
             for picture in open_collection(PAINTINGS).pictures:
-                load_sheet(picture, SIZE, options.get("cut", DEFAULTS.cut), DEFAULTS.piece_size)
+                load_source(picture, SIZE, options.get("cut", DEFAULTS.cut), DEFAULTS.piece_size)
             rows[f"{name}, warm cache"] = np.median([timed(job) for job in jobs], 0)
     ten, one = rows["essay, ten restarts"], rows["essay, one restart"]
     print(f"{'300 x 300':34}{'CPU s':>9}{'wall s':>9}{'CPU gain':>10}{'wall gain':>10}{'over one restart':>18}")
@@ -153,7 +153,7 @@ def figures() -> None:
     }
     # The essay throws away all but each cluster's largest component. This row shows colour at its best.
     cutters["colours, all kept"] = lambda pixels: all_regions(
-        cluster(pixels, colour_clusters(pixels, DEFAULTS.piece_size)), LEAST_SHARE
+        cluster(pixels, colour_clusters(pixels, DEFAULTS.piece_size)), MIN_SHARE
     )
     print(f"{'cut':18}{'pieces':>8}{'tree IoU':>10}{'mountain IoU':>14}{'over 0.5':>10}{'CPU ms':>9}")
     for cut, cutter in cutters.items():

@@ -10,8 +10,8 @@ from botross.cli.progress import report_skipped, staged_progress
 from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout, PieceSize, parse_size
 from botross.core.errors import BotRossError
 lazy from botross.collage.compose import make_collage
-lazy from botross.collage.result import animation_format
 lazy from botross.collage.theme import limit_to_theme
+lazy from botross.core.animation import animation_format
 lazy from botross.core.files import refuse_overwriting, written_together
 lazy from botross.core.images import output_format
 lazy from botross.data.collection import open_collection

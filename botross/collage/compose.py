@@ -1,4 +1,4 @@
-"""make_collage: draw sources, cut them, choose pieces and paste them."""
+"""make_collage: sample sources, cut them, choose pieces and paste them."""
 
 import numpy as np
 from PIL import Image
@@ -9,20 +9,13 @@ from botross.collage.options import DEFAULTS, CollageOptions, Cut, Edges, Layout
 from botross.collage.pasting import paste
 from botross.collage.random_layout import arrange_randomly
 from botross.collage.result import Collage
-from botross.collage.sources import Sheet, fit, grid_for, load_sheet, trim_cache
+from botross.collage.sources import Source, fit, grid_for, load_source, trim_cache
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import (
-    Collection,
-    CollectionSource,
-    Picture,
-    Progress,
-    UnreadablePictureError,
-    open_collection,
-)
+from botross.data.collection import CollectionSource, Picture, Progress, UnreadablePictureError, open_collection
 
-SHEETS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
-"""How many sources one collage draws. The rest of a collection is never opened."""
+SOURCE_COUNTS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
+"""How many pictures one collage samples for each cut, or for a guide (None). The others are never opened."""
 
 
 def make_collage(
@@ -44,54 +37,43 @@ def make_collage(
     `progress(stage, done, total)` is called as each source is cut. Unreadable ones are listed in `skipped`.
     """
     guide = None if guide is None else load_image(guide, max_side=2048)
-    size = CollageOptions(size or _natural_size(guide), seed, cut, layout, piece_size, edges).size
+    size = CollageOptions(size or _default_size(guide), seed, cut, layout, piece_size, edges).size
     size = int(size[0]), int(size[1])
     grid, random = grid_for(size), np.random.default_rng(seed)
     collection = open_collection(collection)
-    count = SHEETS[None if guide else cut]
-    if layout == "landscape" and not guide:  # given most of a small collection, every seed would pick its best few
+    count = SOURCE_COUNTS[None if guide else cut]
+    if layout == "landscape" and not guide:  # If it saw most of a small collection, every seed would choose alike.
         count = min(count, max(14, len(collection) // 3))
-    sheets, skipped = _draw_sheets(collection, count, grid, None if guide else cut, piece_size, random, progress)
-    if guide:
-        pieces = arrange_like(fit(Picture("guide", guide), grid), sheets, piece_size, random)
-    elif layout == "landscape":
-        pieces = arrange_landscape(sheets, piece_size, random)
-    else:
-        pieces = arrange_randomly(sheets, random)
-    pixels, piece_map = paste(pieces, size, edges, random)
-    return Collage(Image.fromarray(pixels), pieces, piece_map, skipped)
-
-
-def _natural_size(guide: Image.Image | None) -> Size:
-    if guide is None:
-        return DEFAULTS.size
-    area, aspect = DEFAULTS.size[0] * DEFAULTS.size[1], min(max(guide.width / guide.height, 1 / 16), 16)
-    return round((area * aspect) ** 0.5), round((area / aspect) ** 0.5)
-
-
-def _draw_sheets(
-    collection: Collection,
-    count: int,
-    grid: Size,
-    cut: Cut | None,
-    piece_size: PieceSize,
-    random: np.random.Generator,
-    progress: Progress | None,
-) -> tuple[list[Sheet], list[str]]:
-    wanted = min(count, len(collection))
-    sheets: list[Sheet] = []
+    count = min(count, len(collection))
+    sources: list[Source] = []
     skipped = []
     for index in random.permutation(len(collection)):
         try:
-            sheets.append(load_sheet(collection.pictures[index], grid, cut, piece_size, keep=collection.cacheable))
+            picture = collection.pictures[index]
+            sources.append(load_source(picture, grid, None if guide else cut, piece_size, keep=collection.cacheable))
         except UnreadablePictureError as error:
             skipped.append(str(error))
             continue
         if progress:
-            progress("Cutting", len(sheets), wanted)
-        if len(sheets) == wanted:
+            progress("Cutting", len(sources), count)
+        if len(sources) == count:
             break
     trim_cache()
-    if not sheets:
+    if not sources:
         raise BotRossError(f"{collection.label}: none of its pictures can be read ({skipped[0]})")
-    return sheets, sorted(skipped)
+
+    if guide:
+        pieces = arrange_like(fit(Picture("guide", guide), grid), sources, piece_size, random)
+    elif layout == "landscape":
+        pieces = arrange_landscape(sources, piece_size, random)
+    else:
+        pieces = arrange_randomly(sources, random)
+    pixels, piece_map = paste(pieces, size, edges, random)
+    return Collage(Image.fromarray(pixels), pieces, piece_map, sorted(skipped))
+
+
+def _default_size(guide: Image.Image | None) -> Size:
+    if guide is None:
+        return DEFAULTS.size
+    area, aspect = DEFAULTS.size[0] * DEFAULTS.size[1], min(max(guide.width / guide.height, 1 / 16), 16)
+    return round((area * aspect) ** 0.5), round((area / aspect) ** 0.5)

@@ -1,4 +1,4 @@
-"""A layout that reads as one scene, built like a stage set: an open sky, then ever lower and nearer layers of land."""
+"""The layout that looks like one scene: one picture's sky, then ever lower and nearer layers of land from others."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,70 +8,70 @@ import numpy as np
 
 from botross.collage.options import PieceSize
 from botross.collage.regions import CROSS, Array, all_regions, to_lab
-from botross.collage.sources import Piece, Sheet
+from botross.collage.sources import Piece, Source
 
-STUDY = (80, 60)
-"""Layers are judged at this size."""
+THUMBNAIL = (80, 60)
+"""Layers are scored on CIELAB thumbnails of this size."""
 LAYERS = {"small": 11, "medium": 6, "large": 3}
 FARTHEST_SHARE, NEAREST_SHARE = 0.64, 0.08
-LEAST_VISIBLE_SHARE = 0.006
+MIN_VISIBLE_SHARE = 0.006
 
 
 @dataclass(frozen=True)
 class _Layer:
-    """Neighbouring regions of one sheet that reach down to its bottom edge, so that nothing hangs in the air."""
+    """Neighbouring regions of one source that reach down to its bottom edge, so that nothing hangs in the air."""
 
-    sheet: int
+    source: int
     regions: Array
     inside: Array
     behind: Array
-    """The rim just outside the layer."""
-    merit: float
+    """The band just outside the layer. Both masks are flattened thumbnails."""
+    score: float
 
     def mask_on(self, cut: Array) -> Array:
-        """The layer on the grid. A region that hangs together only by a thread is parted there, as in the study."""
+        """The layer's mask on the grid, without any parts of its regions that the thumbnail shows as detached."""
         inside = self.inside.reshape(self.regions.shape)
         near = cv2.resize(cv2.dilate(inside.astype(np.float32), CROSS, iterations=2), cut.shape[::-1]) > 0.5
         return near & np.isin(cut, self.regions[inside])
 
 
-def arrange_landscape(sheets: list[Sheet], piece_size: PieceSize, random: np.random.Generator) -> list[Piece]:
+def arrange_landscape(sources: list[Source], piece_size: PieceSize, random: np.random.Generator) -> list[Piece]:
     """Pieces that tile the canvas, from the farthest to the nearest."""
-    sheets = _most_usable(sheets)
-    studies = np.array([to_lab(cv2.resize(sheet.pixels, STUDY, interpolation=cv2.INTER_AREA)) for sheet in sheets])
-    cuts = [sheet.regions if sheet.regions.all() else all_regions(sheet.regions, 0.004) for sheet in sheets]
-    sky = int(np.argmax([_merit_as_sky(study) for study in studies[: 1 + len(sheets) // 3]]))
-    layers = [each for index, cut in enumerate(cuts) if index != sky for each in _layers(index, cut, studies[index])]
-    chosen = _choose(layers, studies, sky, LAYERS[piece_size], random) if layers else []
+    sources = _most_usable(sources)
+    thumbs = np.array([to_lab(cv2.resize(each.pixels, THUMBNAIL, interpolation=cv2.INTER_AREA)) for each in sources])
+    cuts = [source.regions if source.regions.all() else all_regions(source.regions, 0.004) for source in sources]
+    sky = int(np.argmax([_sky_score(thumb) for thumb in thumbs[: 1 + len(sources) // 3]]))
+    layers = [each for index, cut in enumerate(cuts) if index != sky for each in _layers(index, cut, thumbs[index])]
+    chosen = _choose(layers, thumbs, sky, LAYERS[piece_size], random) if layers else []
 
     top = np.zeros(cuts[sky].shape, np.uint16)
     for depth, layer in enumerate(chosen, 1):
-        top[layer.mask_on(cuts[layer.sheet])] = depth
-    stack = [sheets[sky], *(sheets[layer.sheet] for layer in chosen)]
-    regions = all_regions(top, LEAST_VISIBLE_SHARE)
+        top[layer.mask_on(cuts[layer.source])] = depth
+    stack = [sources[sky], *(sources[layer.source] for layer in chosen)]
+    regions = all_regions(top, MIN_VISIBLE_SHARE)
     numbers = range(1, int(regions.max()) + 1)
     return [Piece(stack[np.bincount(top[regions == number]).argmax()], regions, number) for number in numbers]
 
 
-def _most_usable(sheets: list[Sheet]) -> list[Sheet]:
-    """Without the framed ones and the most blurred sixth, as long as that leaves enough."""
-    unframed = [sheet for sheet in sheets if not _is_framed(sheet.pixels)]
-    if len(unframed) >= max(3, len(sheets) / 2):
-        sheets = unframed
-    by_sharpness = np.argsort([_sharpness(sheet.pixels) for sheet in sheets], kind="stable")
-    return [sheets[index] for index in sorted(by_sharpness[len(sheets) // 6 :])]
+def _most_usable(sources: list[Source]) -> list[Source]:
+    """Drop the framed sources, if enough remain, and then the most blurred sixth."""
+    unframed = [source for source in sources if not _is_framed(source.pixels)]
+    if len(unframed) >= max(3, len(sources) / 2):
+        sources = unframed
+    by_sharpness = np.argsort([_sharpness(source.pixels) for source in sources], kind="stable")
+    return [sources[index] for index in sorted(by_sharpness[len(sources) // 6 :])]
 
 
 def _sharpness(pixels: Array) -> float:
-    """The finest detail as a share of the coarser, so that a calm picture does not pass for a blurred one."""
+    """The ratio of fine to coarser detail, which is low for a blurred picture but not for a merely plain one."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     fine = cv2.blur(grey, (3, 3))
     return cv2.norm(grey, fine, cv2.NORM_L1) / (1 + cv2.norm(fine, cv2.blur(grey, (9, 9)), cv2.NORM_L1))
 
 
 def _is_framed(pixels: Array) -> bool:
-    """Whether the corners are plain, as round an oval. Pieces of a mount would look like holes."""
-    small = cv2.resize(pixels, STUDY, interpolation=cv2.INTER_NEAREST)
+    """Whether the corners are plain, as around an oval painting. Pieces of such a border would look like holes."""
+    small = cv2.resize(pixels, THUMBNAIL, interpolation=cv2.INTER_NEAREST)
     ends = (slice(1, 6), slice(-6, -1))
     corners = np.array([small[rows, columns] for rows in ends for columns in ends]).reshape(4, -1, 3)
     plain, pale = corners.std(1).max(1) < 6, corners.mean(1).min(1) > 150
@@ -79,61 +79,60 @@ def _is_framed(pixels: Array) -> bool:
 
 
 def _length(vectors: Array) -> Array:
-    return np.sqrt(vectors**2 @ np.ones(3, np.float32))  # several times quicker than numpy's norm
+    return np.sqrt(vectors**2 @ np.ones(3, np.float32))  # This is several times quicker than `np.linalg.norm`.
 
 
-def _roughness(study: Array) -> Array:
-    return _length(cv2.morphologyEx(study, cv2.MORPH_GRADIENT, CROSS))
+def _roughness(thumb: Array) -> Array:
+    return _length(cv2.morphologyEx(thumb, cv2.MORPH_GRADIENT, CROSS))
 
 
-def _appeal(study: Array) -> Array:
-    """For each pixel: low if it is black, burnt out or grey."""
-    light, colour = study[..., 0], np.hypot(study[..., 1], study[..., 2])
+def _colour_score(thumb: Array) -> Array:
+    """A score for each pixel, which is low for black, overexposed or grey ones."""
+    light, colour = thumb[..., 0], np.hypot(thumb[..., 1], thumb[..., 2])
     return 0.4 * np.minimum(light, 35) - 0.8 * np.maximum(light - 90, 0) + 0.2 * np.minimum(colour, 30)
 
 
-def _merit_as_sky(study: Array) -> float:
+def _sky_score(thumb: Array) -> float:
     """High if the top is smooth, light and colourful, and not the green or brown of a wood."""
-    top = study[: STUDY[1] * 2 // 5]
+    top = thumb[: THUMBNAIL[1] * 2 // 5]
     leafy = (top[..., 1] < 12) & (top[..., 2] > 8) & (top[..., 0] < 78)
-    return float((_appeal(top) + 0.1 * top[..., 0] - 0.8 * np.maximum(_roughness(top), 5) - 15 * leafy).mean())
+    return (_colour_score(top) + 0.1 * top[..., 0] - 0.8 * np.maximum(_roughness(top), 5) - 15 * leafy).mean()
 
 
-def _layers(sheet: int, cut: Array, study: Array) -> Iterator[_Layer]:
-    regions = cv2.resize(cut, STUDY, interpolation=cv2.INTER_NEAREST_EXACT)
-    roughness = np.minimum(_roughness(study), 35)
-    appeal = _appeal(study) + 0.6 * np.minimum(roughness, 14)
-    ceiling = np.linspace(1, -1.5, STUDY[1]).clip(0)[:, None] * np.hanning(STUDY[0])
-    maps = np.dstack([roughness, study[..., 0], appeal, ceiling / ceiling.mean()])
-    for inside in _standing_parts(regions):
+def _layers(source: int, cut: Array, thumb: Array) -> Iterator[_Layer]:
+    regions = cv2.resize(cut, THUMBNAIL, interpolation=cv2.INTER_NEAREST_EXACT)
+    roughness = np.minimum(_roughness(thumb), 35)
+    appeal = _colour_score(thumb) + 0.6 * np.minimum(roughness, 14)
+    top_middle = np.linspace(1, -1.5, THUMBNAIL[1]).clip(0)[:, None] * np.hanning(THUMBNAIL[0])
+    maps = np.dstack([roughness, thumb[..., 0], appeal, top_middle / top_middle.mean()])
+    for inside in _foregrounds(regions):
         rim = inside - cv2.erode(inside, CROSS)
         behind = cv2.dilate(inside, CROSS, iterations=3) - inside
-        wisps = inside - cv2.morphologyEx(inside, cv2.MORPH_OPEN, CROSS, iterations=3)
-        overhung = np.maximum.accumulate(inside) - inside
-        area, *flaws = (cv2.countNonZero(mask) for mask in (inside, rim, wisps, overhung))
-        share = area / inside.size
+        thin_parts = inside - cv2.morphologyEx(inside, cv2.MORPH_OPEN, CROSS, iterations=3)
+        under_overhangs = np.maximum.accumulate(inside) - inside
+        area, *flaws = (cv2.countNonZero(mask) for mask in (inside, rim, thin_parts, under_overhangs))
         edge, edge_light, _, _ = cv2.mean(maps, rim)
         clutter, light_behind, _, _ = cv2.mean(maps, behind)
-        _, _, charm, in_sky = cv2.mean(maps, inside)
-        merit = (
-            1.2 * min(edge, 29)  # cut along a real edge,
-            - 0.9 * clutter  # against something calm
-            + 0.15 * min(max(light_behind - edge_light, -30), 15)  # and paler, so farther;
-            - np.dot(flaws, (2.5, 3, 2.5)) / area**0.5  # not in shreds;
-            - 60 * in_sky * share  # leaving the sky open
-            + charm
+        _, _, mean_appeal, in_sky = cv2.mean(maps, inside)
+        score = (
+            1.2 * min(edge, 29)  # The outline follows a real edge.
+            - 0.9 * clutter  # What lay behind it was smooth.
+            + 0.15 * min(max(light_behind - edge_light, -30), 15)  # It was also paler, and so probably farther away.
+            - np.dot(flaws, (2.5, 3, 2.5)) / area**0.5  # The shape is compact.
+            - 60 * in_sky * area / inside.size  # It leaves the top middle of the canvas open.
+            + mean_appeal
         )
-        yield _Layer(sheet, regions, inside.view(bool).ravel(), behind.ravel(), merit)
+        yield _Layer(source, regions, inside.view(bool).ravel(), behind.ravel(), score)
 
 
-def _standing_parts(regions: Array) -> list[Array]:
-    """Masks of what stays standing as regions are taken away from the back. The lower a region reaches, the nearer."""
+def _foregrounds(regions: Array) -> list[Array]:
+    """The masks that remain as regions are removed from back to front. A region that reaches lower is nearer."""
     rows = {number: np.nonzero(regions == number)[0] for number in np.flatnonzero(np.bincount(regions.ravel()))}
     nearness = np.zeros(max(rows) + 1)
     nearness[list(rows)] = [0.7 * each[len(each) * 9 // 10] + 0.3 * each.mean() for each in rows.values()]
     depths, parts = nearness[regions], {}
     for threshold in sorted(nearness[list(rows)])[1:]:
-        # Only what opens on the top edge goes: a hollow such as a pond stays.
+        # Only areas that connect to the top edge are removed, so an enclosed pond stays.
         gone = cv2.copyMakeBorder((depths < threshold).view(np.uint8), 1, 0, 0, 0, cv2.BORDER_CONSTANT, value=1)
         land = cv2.floodFill(gone, None, (0, 0), 2)[1][1:] != 2
         components = cv2.connectedComponents(land.view(np.uint8), connectivity=4)[1]
@@ -144,28 +143,28 @@ def _standing_parts(regions: Array) -> list[Array]:
     return list(parts.values())
 
 
-def _choose(layers: list[_Layer], studies: Array, sky: int, count: int, random: np.random.Generator) -> list[_Layer]:
-    """From back to front, take the layer that stood against what it will stand against here, and hides least."""
-    colours = studies.reshape(len(studies), -1, 3)
-    sheet = np.array([layer.sheet for layer in layers])
+def _choose(layers: list[_Layer], thumbs: Array, sky: int, count: int, random: np.random.Generator) -> list[_Layer]:
+    """Choose greedily from back to front, favouring layers whose old background matches the canvas so far."""
+    colours = thumbs.reshape(len(thumbs), -1, 3)
+    source = np.array([layer.source for layer in layers])
     inside = np.array([layer.inside for layer in layers], np.float32) / colours.shape[1]
     behind = np.array([layer.behind for layer in layers], np.float32)
     behind /= behind.sum(1, keepdims=True)
     share = inside.sum(1)
-    merit = np.array([layer.merit for layer in layers]) + random.normal(0, 2, len(layers))
-    # Snow goes with snow and dusk with dusk: the sky's own painting says which colours belong under it.
-    tones = np.array([mask @ colours[layer.sheet] for layer, mask in zip(layers, inside, strict=True)])
-    merit -= 0.35 * _length((tones - inside @ colours[sky]) * (0.6, 1, 1)) / share
+    score = np.array([layer.score for layer in layers]) + random.normal(0, 2, len(layers))
+    # Favour the colours that the sky's own painting has in the same place, so that snow goes with a winter sky.
+    tones = np.array([mask @ colours[layer.source] for layer, mask in zip(layers, inside, strict=True)])
+    score -= 0.35 * _length((tones - inside @ colours[sky]) * (0.6, 1, 1)) / share
     canvas, top = colours[sky].copy(), np.zeros(colours.shape[1], int)
     chosen: list[_Layer] = []
     for wanted in np.linspace(FARTHEST_SHARE, NEAREST_SHARE, count):
-        mismatch = np.einsum("lp,lp->l", behind, _length(colours - canvas)[sheet])
+        mismatch = np.einsum("lp,lp->l", behind, _length(colours - canvas)[source])
         showing = (top[:, None] == np.arange(len(chosen) + 1)).astype(np.float32)
         before = showing.mean(0)
         needed = np.minimum(before, [0.3] + [0.7 / count] * len(chosen))
-        buried = np.maximum(0, needed - (before - inside @ showing)).sum(1)
-        best = layers[np.argmax(merit - 0.3 * mismatch - 70 * np.abs(share - wanted) - 130 * buried)]
+        hidden = np.maximum(0, needed - (before - inside @ showing)).sum(1)
+        best = layers[np.argmax(score - 0.3 * mismatch - 70 * np.abs(share - wanted) - 130 * hidden)]
         chosen.append(best)
-        canvas[best.inside], top[best.inside] = colours[best.sheet, best.inside], len(chosen)
-        merit[sheet == best.sheet] -= 30  # or one painting would rebuild itself
+        canvas[best.inside], top[best.inside] = colours[best.source, best.inside], len(chosen)
+        score[source == best.source] -= 30  # This stops one painting from supplying every layer.
     return chosen

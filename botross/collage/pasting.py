@@ -1,4 +1,4 @@
-"""Pieces on the grid to a picture at full size. Only one source is held at that size at a time."""
+"""Pasting the pieces that were chosen on the grid at full size. Only one source at a time is held at that size."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from botross.collage.options import Edges, Size
 from botross.collage.regions import Array, outlines
-from botross.collage.sources import Piece, Sheet, fit
+from botross.collage.sources import Piece, fit
 
 PAPER = (246, 241, 229)
 Box = tuple[slice, slice]
@@ -19,7 +19,7 @@ def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Gener
     for index, piece in enumerate(pieces):
         grid[piece.mask] = index
     scale = (size[0] * size[1]) ** 0.5 / 300
-    unit = scale * min(1, (14 / len(pieces)) ** 0.3)  # of the widths below: many small pieces need finer edges
+    unit = scale * min(1, (14 / len(pieces)) ** 0.3)  # Edge widths are multiples of this. Small pieces get finer ones.
     if edges == "torn":
         shown = _roughen(_enlarge(grid, size, smoothing=1.6 * unit / scale), unit, random)
     else:
@@ -27,17 +27,17 @@ def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Gener
     feather = 2 * round(1.2 * unit) + 1
     canvas = np.zeros((*shown.shape, 3), np.float32 if edges == "feathered" else np.uint8)
     boxes = dict(_boxes(grid, size, margin=round(8 * scale) + 2))
-    for sheet, indices in _by_sheet(pieces, boxes).items():
-        source = sheet.pixels if grid.shape == shown.shape else fit(sheet.picture, size)
-        for index in indices:
+    for source in dict.fromkeys(pieces[index].source for index in boxes):
+        pixels = source.pixels if grid.shape == shown.shape else fit(source.picture, size)
+        for index in (each for each in boxes if pieces[each].source is source):
             box = boxes[index]
-            mask, paint = shown[box] == index, _window(source, box, scaled_shift(pieces[index], size))
-            if edges == "feathered":  # blurred masks still add up to 1 everywhere
+            mask, paint = shown[box] == index, _window(pixels, box, scaled_shift(pieces[index], size))
+            if edges == "feathered":  # The blurred masks still add up to 1 everywhere.
                 canvas[box] += _blur(mask, feather)[..., None] * paint
             else:
                 cv2.copyTo(paint, mask.view(np.uint8), canvas[box])
     if edges == "torn":
-        canvas = _show_paper(canvas, shown, unit, random)
+        canvas = _add_torn_edges(canvas, shown, unit, random)
     return cv2.convertScaleAbs(canvas), shown
 
 
@@ -45,13 +45,6 @@ def scaled_shift(piece: Piece, size: Size) -> tuple[int, int]:
     """The piece's shift in rows and columns of a canvas of `size`."""
     rows, columns = piece.regions.shape
     return round(piece.shift[0] * size[1] / rows), round(piece.shift[1] * size[0] / columns)
-
-
-def _by_sheet(pieces: list[Piece], visible: dict[int, Box]) -> dict[Sheet, list[int]]:
-    groups: dict[Sheet, list[int]] = {}
-    for index in visible:
-        groups.setdefault(pieces[index].sheet, []).append(index)
-    return groups
 
 
 def _boxes(grid: Array, size: Size, margin: int) -> Iterator[tuple[int, Box]]:
@@ -65,27 +58,27 @@ def _boxes(grid: Array, size: Size, margin: int) -> Iterator[tuple[int, Box]]:
         yield index, (span(top, height, grid.shape[0], size[1]), span(left, width, grid.shape[1], size[0]))
 
 
-def _window(source: Array, box: Box, shift: tuple[int, int]) -> Array:
-    """`source` in `box` moved by `shift`. Beyond its border, the border's pixels repeat."""
+def _window(pixels: Array, box: Box, shift: tuple[int, int]) -> Array:
+    """`pixels` in `box` moved by `shift`. Beyond its border, the border's pixels repeat."""
     if shift == (0, 0):
-        return source[box]
+        return pixels[box]
     rows, columns = (np.arange(span.start, span.stop) + step for span, step in zip(box, shift, strict=True))
-    return source[np.ix_(rows.clip(0, source.shape[0] - 1), columns.clip(0, source.shape[1] - 1))]
+    return pixels[np.ix_(rows.clip(0, pixels.shape[0] - 1), columns.clip(0, pixels.shape[1] - 1))]
 
 
 def _enlarge(grid: Array, size: Size, smoothing: float) -> Array:
-    """A map of indices at `size`, with curves in place of stair steps: each pixel goes to the strongest claim."""
+    """A map of indices at `size`, without stair steps: each pixel gets the index whose blurred mask is highest."""
     shown = cv2.resize(grid, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    strongest = np.zeros(shown.shape, np.uint8)
+    highest = np.zeros(shown.shape, np.uint8)
     scale = np.divide(shown.shape, grid.shape)
     for index, box in _boxes(grid, size, margin=round(3 * scale.max())):
-        claim = cv2.GaussianBlur((grid == index).view(np.uint8) * 255, (0, 0), smoothing)
+        weight = cv2.GaussianBlur((grid == index).view(np.uint8) * 255, (0, 0), smoothing)
         left, top = box[1].start + 0.5, box[0].start + 0.5
         to_grid = np.array([[1 / scale[1], 0, left / scale[1] - 0.5], [0, 1 / scale[0], top / scale[0] - 0.5]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        claim = cv2.warpAffine(claim, to_grid, shown[box].shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        shown[box][claim > strongest[box]] = index
-        np.maximum(strongest[box], claim, out=strongest[box])
+        weight = cv2.warpAffine(weight, to_grid, shown[box].shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        shown[box][weight > highest[box]] = index
+        np.maximum(highest[box], weight, out=highest[box])
     return shown
 
 
@@ -111,8 +104,8 @@ def _roughen(shown: Array, unit: float, random: np.random.Generator) -> Array:
     return cv2.remap(shown, across, down, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _show_paper(canvas: Array, shown: Array, unit: float, random: np.random.Generator) -> Array:
-    """Let each piece cast a shadow on those under it, and bare the paper's core along the tears."""
+def _add_torn_edges(canvas: Array, shown: Array, unit: float, random: np.random.Generator) -> Array:
+    """Add each piece's shadow on those under it, the white of torn paper along the borders, and a fine grain."""
     drop = max(1, round(1.8 * unit))
     lit_by = cv2.copyMakeBorder(shown, drop, 0, drop // 2, 0, cv2.BORDER_REPLICATE)[: len(shown), : shown.shape[1]]
     shadow = 0.5 * _blur(lit_by > shown, 2 * round(0.9 * unit) + 1)
@@ -121,5 +114,5 @@ def _show_paper(canvas: Array, shown: Array, unit: float, random: np.random.Gene
     width = 0.5 * unit + _noise(shown.shape, unit, {22: 0.8, 5: 0.3, 0.8: 0.25}, random)
     paper = 0.92 * (width - distance + 0.3).clip(0, 1)
     canvas = cv2.blendLinear(canvas, np.full_like(canvas, PAPER), 1 - paper, paper)
-    grain = _noise(shown.shape, 1, {max(1, unit / 2.5): 5}, random).astype(np.int8)  # hides the blur of small sources
+    grain = _noise(shown.shape, 1, {max(1, unit / 2.5): 5}, random).astype(np.int8)  # It hides a small source's blur.
     return cv2.add(canvas, cv2.merge([grain] * 3), dtype=cv2.CV_8U)

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from botross.collage.sources import Piece, Sheet
+from botross.collage.sources import Piece, Source
 
 
-def arrange_randomly(sheets: list[Sheet], random: np.random.Generator) -> list[Piece]:
-    """Pieces in pasting order, after one whole sheet that shows through any gap that no piece can fill.
+def arrange_randomly(sources: list[Source], random: np.random.Generator) -> list[Piece]:
+    """Pieces in pasting order, after one whole source that shows in any gaps.
 
-    No piece is drawn twice, so this always ends. One that would cover nothing new is put aside.
+    Each piece is considered once, and left out if it would cover nothing new.
     """
-    heap = [Piece(sheet, sheet.regions, number) for sheet in sheets for number in range(1, sheet.regions.max() + 1)]
-    bare = np.ones(sheets[0].regions.shape, bool)
-    pieces = [Piece(sheets[0], bare.astype(np.uint16), 1)]
-    for index in random.permutation(len(heap)):
-        mask = heap[index].mask
+    pool = [Piece(each, each.regions, number) for each in sources for number in range(1, each.regions.max() + 1)]
+    bare = np.ones(sources[0].regions.shape, bool)
+    pieces = [Piece(sources[0], bare.astype(np.uint16), 1)]
+    for index in random.permutation(len(pool)):
+        mask = pool[index].mask
         if (bare & mask).any():
             bare &= ~mask
-            pieces.append(heap[index])
+            pieces.append(pool[index])
     return pieces

@@ -23,10 +23,9 @@ def cluster(features: Array, k: int, restarts: int = RESTARTS) -> Array:
     """k-means on (H, W, D) features, fitted on a fixed sample of them. Returns (H, W) cluster numbers from 0."""
     points = features.reshape(-1, features.shape[-1]).astype(np.float32)
     sample = points[np.random.default_rng(0).choice(len(points), min(len(points), max(SAMPLES, 20 * k)), replace=False)]
-    if len(sample) <= k:
-        centres: Array = sample
-    else:
-        cv2.setRNGSeed(1)  # OpenCV keeps one generator for each thread
+    centres: Array = sample
+    if len(sample) > k:
+        cv2.setRNGSeed(1)  # This affects only the calling thread.
         until = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 25, 0.005 * float(sample.std()))
         centres = cv2.kmeans(sample, k, np.empty(0), until, restarts, cv2.KMEANS_PP_CENTERS)[2]
     bias = (centres**2).sum(1) / 2
@@ -42,15 +41,15 @@ def largest_regions(clusters: Array) -> Array:
     return regions
 
 
-def all_regions(clusters: Array, least_share: float) -> Array:
+def all_regions(clusters: Array, min_share: float) -> Array:
     """A partition into 4-connected regions, numbered from 1 in the order of their clusters.
 
-    Components under `least_share` of the area go to their neighbours.
+    Components under `min_share` of the area go to their neighbours.
     """
     regions = np.zeros(clusters.shape, np.uint16)
     count = 0
     for components, areas in _components(clusters):
-        for component in np.flatnonzero(areas >= least_share * clusters.size):
+        for component in np.flatnonzero(areas >= min_share * clusters.size):
             count += 1
             regions[components == component] = count
     if not count:

@@ -7,20 +7,19 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from botross.collage.pasting import PAPER, scaled_shift
 from botross.collage.regions import Array
 from botross.collage.sources import Piece
+from botross.core.animation import save_animation
 from botross.core.errors import BotRossError
-from botross.core.files import written_whole
 from botross.core.images import save_image, shrink
 from botross.data.collection import Picture
 from botross.data.spreadsheet import write_table
 
 ANIMATION_SIDE = 560
 ANIMATION_FRAMES = 24
-ANIMATION_FORMATS = {".gif": "GIF", ".webp": "WEBP"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,7 @@ class Collage:
     piece_map: Array
     """(H, W): the index in `pieces` of the piece that shows at each pixel."""
     skipped: list[str]
-    """Why each source that was drawn but could not be read was left out."""
+    """A message for each sampled picture that could not be read."""
 
     def source_at(self, x: int, y: int) -> tuple[Picture, tuple[int, int]]:
         """The picture that a pixel came from, and its x and y there once that is fitted to the canvas."""
@@ -40,19 +39,19 @@ class Collage:
             raise BotRossError(f"({x}, {y}): lies outside this {width} x {height} collage")
         piece = self.pieces[self.piece_map[y, x]]
         down, across = scaled_shift(piece, self.image.size)
-        return piece.sheet.picture, (min(max(x + across, 0), width - 1), min(max(y + down, 0), height - 1))
+        return piece.source.picture, (min(max(x + across, 0), width - 1), min(max(y + down, 0), height - 1))
 
     def shares(self) -> dict[str, float]:
         """Each visible source's name and its share of the pixels, largest first."""
         counts: Counter[str] = Counter()
         for piece, count in zip(self.pieces, np.bincount(self.piece_map.ravel()).tolist(), strict=False):
-            counts[piece.sheet.picture.name] += count
+            counts[piece.source.picture.name] += count
         return {name: count / self.piece_map.size for name, count in counts.most_common() if count}
 
     def build_up(self) -> list[Image.Image]:
         """Small frames from bare paper to the finished collage, the pieces appearing in pasting order."""
         small = shrink(self.image, ANIMATION_SIDE)
-        shown = cv2.resize(self.piece_map, small.size, interpolation=cv2.INTER_NEAREST_EXACT)
+        shown: Array = cv2.resize(self.piece_map, small.size, interpolation=cv2.INTER_NEAREST_EXACT)
         paper = Image.new("RGB", small.size, PAPER)
         covered = np.bincount(shown.ravel()).cumsum()
         stops = np.unique(np.searchsorted(covered, np.linspace(0, shown.size, ANIMATION_FRAMES + 1)[1:]))
@@ -64,22 +63,9 @@ class Collage:
 
     def save_animation(self, path: str | os.PathLike[str]) -> None:
         """The build-up, as GIF or WebP: three seconds, then a pause on the finished collage."""
-        kind = animation_format(Path(path))
         frames = self.build_up()
-        if kind == "GIF":  # with one palette, a frame stores only what changed
-            palette = ImageOps.expand(frames[-1], 20, PAPER).reduce(2).quantize(method=Image.Quantize.FASTOCTREE)
-            frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-        times = [3000 // len(frames)] * (len(frames) - 1) + [2500]
-        with written_whole(Path(path)) as scratch:
-            frames[0].save(scratch, kind, save_all=True, append_images=frames[1:], duration=times, loop=0, method=0)
+        save_animation(frames, Path(path), frame_ms=3000 // len(frames), last_frame_ms=2500)
 
     def save_sources(self, path: str | os.PathLike[str]) -> None:
         """`shares` as a CSV file with the columns `file` and `share`."""
         write_table(Path(path), ["file", "share"], [(name, round(share, 6)) for name, share in self.shares().items()])
-
-
-def animation_format(path: Path) -> str:
-    """The format that `path` asks for. Call it before slow work, to refuse a bad name early."""
-    if path.suffix.lower() not in ANIMATION_FORMATS:
-        raise BotRossError(f"{path}: an animation's name must end in {' or '.join(ANIMATION_FORMATS)}")
-    return ANIMATION_FORMATS[path.suffix.lower()]

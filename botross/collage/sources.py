@@ -1,10 +1,8 @@
 """Source pictures, fitted to the canvas and cut, with a cache on disk."""
 
 import contextlib
-import os
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,31 +16,31 @@ from botross.data.collection import Picture
 
 GRID_PIXELS = 300 * 300
 CACHE = "collage"
-CACHED_SHEETS = 1000
+MAX_CACHED = 1000
 CACHE_VERSION = 1
 """Raise it with any change to how pictures are fitted or cut."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """A source on the grid."""
+class Source:
+    """A picture, fitted to the grid and cut into regions."""
 
     picture: Picture
     pixels: Array
     """(H, W, 3) 8-bit RGB."""
     regions: Array
-    """(H, W) numbers of connected regions, from 1. 0 is waste."""
+    """(H, W) numbers of connected regions, from 1. 0 marks pixels that belong to no piece."""
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One connected part of a sheet, and where it is pasted."""
+    """One connected part of a source, and where it is pasted."""
 
-    sheet: Sheet
+    source: Source
     regions: Array
     number: int
     shift: tuple[int, int] = (0, 0)
-    """From the piece's place on the canvas to its place in the sheet: grid rows and columns."""
+    """From the piece's place on the canvas to its place in the source: grid rows and columns."""
 
     @property
     def mask(self) -> Array:
@@ -66,30 +64,30 @@ def fit(picture: Picture, size: Size) -> Array:
     return cv2.resize(middle, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
-def load_sheet(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize, *, keep: bool = True) -> Sheet:
+def load_source(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize, *, keep: bool = True) -> Source:
     """`picture` on `grid`, cut or, with no `cut`, in one piece. Without `keep`, it leaves nothing on disk."""
     if cut is None:
-        return Sheet(picture, fit(picture, grid), np.ones(grid[::-1], np.uint16))
+        return Source(picture, fit(picture, grid), np.ones(grid[::-1], np.uint16))
 
     def compute() -> Array:
         pixels = fit(picture, grid)
         regions = cut_picture(pixels, cut, piece_size) if keep else _recent_cut(pixels.tobytes(), grid, cut, piece_size)
-        return cv2.merge([pixels, regions.astype(np.uint8)])  # no cut has over 255 regions
+        return cv2.merge([pixels, regions.astype(np.uint8)])  # No cut has over 255 regions.
 
     name = f"{CACHE}/{picture.key}-{grid[0]}x{grid[1]}-{cut}-{piece_size}-{CACHE_VERSION}"
     layers = cached_array(name, compute, keep=keep)
-    return Sheet(picture, cv2.cvtColor(layers, cv2.COLOR_RGBA2RGB), layers[..., 3].astype(np.uint16))
+    return Source(picture, cv2.cvtColor(layers, cv2.COLOR_RGBA2RGB), layers[..., 3].astype(np.uint16))
 
 
 @lru_cache(64)
 def _recent_cut(pixels: bytes, grid: Size, cut: Cut, piece_size: PieceSize) -> Array:
+    """Uploads are never cached on disk, so their cuts are remembered in memory."""
     return cut_picture(np.frombuffer(pixels, np.uint8).reshape(*grid[::-1], 3), cut, piece_size)
 
 
 def trim_cache() -> None:
-    """Drop the oldest sheets beyond CACHED_SHEETS."""
-    with contextlib.suppress(OSError):  # no cache yet, or another process is trimming it
-        entries = list(os.scandir(cache_folder() / CACHE))
-        if len(entries) > CACHED_SHEETS:
-            for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[:-CACHED_SHEETS]:
-                Path(entry).unlink()
+    """Drop the oldest cached cuts beyond MAX_CACHED."""
+    with contextlib.suppress(OSError):  # There may be no cache yet, or another process may be trimming it.
+        entries = sorted((cache_folder() / CACHE).iterdir(), key=lambda entry: entry.stat().st_mtime)
+        for entry in entries[:-MAX_CACHED]:
+            entry.unlink()

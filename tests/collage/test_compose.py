@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from botross import BotRossError, make_collage
 from botross.collage import sources
-from botross.collage.compose import SHEETS
+from botross.collage.compose import SOURCE_COUNTS
 from botross.collage.exploded import show_cut
 from botross.collage.pasting import PAPER
 from botross.collage.sources import fit
@@ -32,17 +32,17 @@ def check_record(collage):
     """Every piece is connected, and every pixel is its source's pixel."""
     pixels = np.asarray(collage.image)
     height, width = collage.piece_map.shape
-    fitted = {sheet: fit(sheet.picture, (width, height)) for sheet in {piece.sheet for piece in collage.pieces}}
+    fitted = {each: fit(each.picture, (width, height)) for each in {piece.source for piece in collage.pieces}}
     for index, piece in enumerate(collage.pieces):
         assert ndimage.label(piece.mask)[1] == 1
         rows, columns = np.nonzero(collage.piece_map == index)
         down, across = np.round(np.multiply(piece.shift, (height, width)) / piece.mask.shape).astype(int)
-        source = fitted[piece.sheet][(rows + down).clip(0, height - 1), (columns + across).clip(0, width - 1)]
+        source = fitted[piece.source][(rows + down).clip(0, height - 1), (columns + across).clip(0, width - 1)]
         assert (pixels[rows, columns] == source).all()
         if len(rows):
             picture, (x, y) = collage.source_at(columns[0], rows[0])
-            assert picture is piece.sheet.picture
-            assert (fitted[piece.sheet][y, x] == pixels[rows[0], columns[0]]).all()
+            assert picture is piece.source.picture
+            assert (fitted[piece.source][y, x] == pixels[rows[0], columns[0]]).all()
     assert collage.piece_map.max() < len(collage.pieces)
     assert sum(collage.shares().values()) == pytest.approx(1)
 
@@ -80,7 +80,7 @@ def test_each_random_piece_covers_something_new_until_none_can(folder):
     covered = np.logical_or.accumulate([piece.mask for piece in pieces]).sum((1, 2))
     assert first.mask.all()
     assert (np.diff(covered) > 0).all()
-    assert covered[-1] == np.any([piece.sheet.regions for piece in pieces], 0).sum()
+    assert covered[-1] == np.any([piece.source.regions for piece in pieces], 0).sum()
 
 
 def test_a_landscape_has_one_sky_above_several_layers_of_land(folder):
@@ -139,7 +139,7 @@ def test_the_cache_is_used_rebuilt_when_cut_short_or_stale_and_bounded(folder, t
     assert make_collage(folder, size=SMALL).image.tobytes() == first
     assert len(cuts) == 8 + 3
     Image.new("RGB", SMALL).save(folder / "scene0.png")
-    monkeypatch.setattr(sources, "CACHED_SHEETS", 4)
+    monkeypatch.setattr(sources, "MAX_CACHED", 4)
     make_collage(folder, size=SMALL)
     assert (len(cuts), len(list((tmp_path / "cache/collage").iterdir()))) == (8 + 3 + 1, 4)
 
@@ -147,7 +147,7 @@ def test_the_cache_is_used_rebuilt_when_cut_short_or_stale_and_bounded(folder, t
 def test_uploads_leave_nothing_in_the_cache(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("BOTROSS_CACHE", str(tmp_path / "cache"))
     uploaded = make_collage(sorted(folder.iterdir()), size=SMALL)
-    show_cut(uploaded.pieces[0].sheet.picture, SMALL)
+    show_cut(uploaded.pieces[0].source.picture, SMALL)
     assert not (tmp_path / "cache").exists()
     assert uploaded.image == make_collage(folder, size=SMALL).image
 
@@ -161,7 +161,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(folder, monkeypatch):
 def test_a_large_collection_is_only_sampled(folder):
     steps = []
     make_collage([folder / "scene0.png"] * 500, size=(40, 30), progress=lambda *step: steps.append(step))
-    assert steps == [("Cutting", done + 1, SHEETS["shapes"]) for done in range(SHEETS["shapes"])]
+    assert steps == [("Cutting", done + 1, SOURCE_COUNTS["shapes"]) for done in range(SOURCE_COUNTS["shapes"])]
 
 
 def test_odd_files_are_used_and_unreadable_ones_listed(tmp_path, draw_scene):

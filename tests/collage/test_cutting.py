@@ -7,7 +7,7 @@ from scipy import ndimage
 from sklearn.cluster import KMeans
 
 from botross.collage.cutting import colour_clusters, cut_picture
-from botross.collage.exploded import MAT, show_cut
+from botross.collage.exploded import BACKGROUND, show_cut
 from botross.collage.regions import all_regions, cluster, largest_regions
 from botross.data.collection import Picture
 
@@ -62,4 +62,4 @@ def test_only_colour_cutting_butchers_a_chequered_figure(cut, whole):
 def test_the_exploded_view_shows_the_pieces_with_gaps_between(draw_scene):
     view = np.asarray(show_cut(Picture("scene", draw_scene(1)), (120, 90)))
     assert view.shape == (117, 156, 3)
-    assert 0.5 < (view != MAT).any(2).mean() < 0.8
+    assert 0.5 < (view != BACKGROUND).any(2).mean() < 0.8

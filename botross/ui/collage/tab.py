@@ -83,11 +83,11 @@ def build(studio: Studio) -> None:
 
     @job
     def make(before: _Shown | None, choice: Choice, *options: Any) -> Any:
-        if before and before.request == (choice, *options):  # a picture from another tab fires two events
+        if before and before.request == (choice, *options):  # A picture from another tab fires two events.
             return gr.skip()
         collection, given = picker.open(choice), _arguments(*options)
         collage = compose.make_collage(collection, progress=progress, **given)
-        sources, files = {piece.sheet.picture.name: piece.sheet.picture for piece in collage.pieces}, _saved(collage)
+        sources, files = {piece.source.picture.name: piece.source.picture for piece in collage.pieces}, _saved(collage)
         return {
             viewer: gr.update(collage=json.dumps(describe(collage, collection))),
             shown: _Shown((choice, *options), sources, collage.image.size, given["cut"], given["piece_size"]),

@@ -21,19 +21,19 @@ def describe(collage: Collage, collection: Collection) -> dict[str, Any]:
     shown = cv2.resize(collage.piece_map, (width, height), interpolation=cv2.INTER_NEAREST_EXACT).ravel()
     starts = np.flatnonzero(np.diff(shown.astype(int), prepend=-1))
     episodes, shares = collection.read_episodes(), collage.shares()
-    sheets = {piece.sheet.picture.name: piece.sheet for piece in collage.pieces}
+    sources = {piece.source.picture.name: piece.source for piece in collage.pieces}
     return {
         "picture": data_url(picture),
         "width": width,
         "height": height,
         "runs": np.column_stack([shown[starts], np.diff(starts, append=shown.size)]).ravel().tolist(),
-        "pieces": [piece.sheet.picture.name for piece in collage.pieces],
+        "pieces": [piece.source.picture.name for piece in collage.pieces],
         "sources": [
             {
                 "name": name,
                 "title": f"{episodes[name].title} ({name})" if name in episodes else name,
                 "share": share,
-                "thumbnail": data_url(ImageOps.fit(Image.fromarray(sheets[name].pixels), THUMBNAIL)),
+                "thumbnail": data_url(ImageOps.fit(Image.fromarray(sources[name].pixels), THUMBNAIL)),
             }
             for name, share in shares.items()
         ],

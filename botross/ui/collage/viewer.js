@@ -1,6 +1,6 @@
 // Replays a collage and traces spots to their sources. `collage` and `closeup` come from the server.
 const BUILD_MS = 2200;
-const PAPER = 0xffe5f1f6, VEIL = 0xb0111519, CLEAR = 0; // alpha, blue, green, red
+const PAPER = 0xffe5f1f6, VEIL = 0xb0111519, CLEAR = 0; // The bytes are alpha, blue, green and red.
 const part = (selector) => element.querySelector(selector);
 const canvas = part("canvas"), cover = document.createElement("canvas");
 let collage, picture, pieceAt, chosen, frame;
@@ -77,7 +77,7 @@ canvas.onclick = ({ offsetX, offsetY }) => {
   if (!collage) return;
   const place = (offset, shown, cells) => Math.max(0, Math.min(cells - 1, Math.floor((offset / shown) * cells)));
   const x = place(offsetX, canvas.clientWidth, collage.width), y = place(offsetY, canvas.clientHeight, collage.height);
-  part(".origin").classList.toggle("right", x < collage.width / 2); // keeps the spot in sight
+  part(".origin").classList.toggle("right", x < collage.width / 2); // The panel must not cover the spot.
   toggle(collage.pieces[pieceAt[y * collage.width + x]]);
 };
 part(".replay").onclick = play;
