@@ -13,7 +13,7 @@ from botross.core.images import save_image
 from botross.painting.sketches.reading import read_sketch
 from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import load_samples
-from botross.train.evaluate.metrics import Judge
+from botross.train.evaluate.metrics import Evaluator
 from botross.train.labelling.evidence import to_public
 from botross.train.models import open_model
 from botross.train.options import TrainingOptions
@@ -43,16 +43,16 @@ def main(
     if len(held_out) < 2:
         raise BotRossError(f"The {split} split has {len(held_out)} pairs, and scoring needs two")
     paintings = [Image.fromarray(sample.painting) for sample in known]
-    judge = Judge(paintings, [to_public(sample.labels) for sample in known])
+    evaluator = Evaluator(paintings, [to_public(sample.labels) for sample in known])
     drawn = [to_public(sample.labels) for sample in held_out]
     real = [Image.fromarray(sample.painting) for sample in held_out]
-    print(json.dumps({"model": "real paintings", "pictures": len(real), **judge.score([real], drawn)}))
+    print(json.dumps({"model": "real paintings", "pictures": len(real), **evaluator.score([real], drawn)}))
 
     crude = [read_sketch(path, BRUSHES) for path in sorted(CRUDE_SKETCHES.glob("*.png"))]
     for number, (model, paint) in enumerate(zip(models, painters, strict=True), 1):
         takes = [[paint(sample.labels, seed + 2 * index) for index, sample in enumerate(held_out)] for seed in (0, 1)]
-        print(json.dumps({"model": model, **judge.score(takes, drawn)}), flush=True)
-        rows = zip(held_out, takes[0], judge.nearest(takes[0]), strict=True)
+        print(json.dumps({"model": model, **evaluator.score(takes, drawn)}), flush=True)
+        rows = zip(held_out, takes[0], evaluator.nearest(takes[0]), strict=True)
         tiles = [tile for sample, made, index in rows for tile in (draw_labels(sample.labels), made, paintings[index])]
         headings = ("Blob", "Bot", "Nearest training painting")
         save_image(contact_sheet(tiles, 6, 300, headings * 2), output / f"{number}-nearest.jpg")

@@ -7,10 +7,11 @@ from typing import Annotated
 import torch
 import typer
 
-from botross.core.errors import exit_on_error
+from botross.core.errors import BotRossError, exit_on_error
 from botross.painting.painter import Painter
 from botross.publish.model import push_model
 from botross.publish.upload import open_repo
+from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.loop import Trainer
 from botross.train.models import find_model
 from botross.train.options import PRESETS, Method, Preset, for_method
@@ -39,6 +40,8 @@ def main(
     hub_private_repo: Annotated[bool, typer.Option("--hub_private_repo", help="Create it as private.")] = False,
 ) -> None:
     """Train the painter. Options that are not given come from the preset."""
+    if method != "botross" and (push_to_hub or start_from):
+        raise BotRossError(f"--method {method} trains a baseline, which takes neither --push_to_hub nor --start-from")
     options = for_method(PRESETS[preset or ("gpu" if torch.cuda.is_available() else "cpu")], method)
     given = {
         "minutes": minutes,
@@ -52,7 +55,7 @@ def main(
     start = Painter.from_pretrained(find_model(start_from), "cpu") if start_from else None
     # Every process checks the token, so that all stop together.
     repo = open_repo(hub_model_id or output.resolve().name, private=hub_private_repo) if push_to_hub else None
-    trainer = Trainer(output, options, data, start)
+    trainer = (Trainer if method == "botross" else BaselineTrainer)(output, options, data, start)
     trainer.train()
     if repo and trainer.accelerator.is_main_process:
         push_model(repo, output / "model")

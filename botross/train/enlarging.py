@@ -1,4 +1,4 @@
-"""Training the enlarger to give shrunk paintings their finest octave back."""
+"""Training the enlarger to restore the fine detail that halving a painting takes away."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ from tqdm.auto import trange
 from botross.painting.enlarger import Enlarger
 from botross.painting.filters import halved, softened, with_coarse_part
 from botross.train.data.samples import Sample
+from botross.train.optimising import rate_share
 
 _PATCH, _BATCH = 48, 16
 _GRAIN_WEIGHT = 4.0
@@ -26,7 +27,7 @@ def train_enlarger(enlarger: Enlarger, samples: Sequence[Sample], steps: int, de
     patch = min(_PATCH, *(min(picture.shape[:2]) // 2 * 2 for picture in pictures))
     optimiser = torch.optim.Adam(enlarger.to(device).train().parameters(), 2e-3, (0.9, 0.99))
     for step in trange(steps, desc="Enlarger"):
-        optimiser.param_groups[0]["lr"] = 2e-3 * min((step + 1) / 50, 1 - step / steps)
+        optimiser.param_groups[0]["lr"] = 2e-3 * rate_share(step, 50, step / steps)
         patches = []
         for index in rng.integers(len(pictures), size=_BATCH):
             top, left = rng.integers(np.array(pictures[index].shape[:2]) - patch + 1)

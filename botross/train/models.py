@@ -21,7 +21,7 @@ def find_model(model: str) -> Path:
 
 def open_model(model: str) -> Callable[[Labels, int], Image.Image]:
     """What `find_model` finds, or the run of a baseline, as a function of a label map and a seed."""
-    state = read_state(Path(model) / FILE, lazily=True) if (Path(model) / FILE).exists() else None
+    state = read_state(Path(model) / FILE, lazily=True)
     if state and state["options"]["method"] != "botross":
         baseline = Pix2Pix(BRUSHES).eval().to(best_device())
         baseline.load_state_dict(state["average"])

@@ -9,7 +9,7 @@ Preset = Literal["smoke", "cpu", "gpu"]
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """A run ends at `steps` or after `minutes` of training, whichever comes first; the learning rate follows suit."""
+    """A run ends at `steps` or after `minutes` of training, whichever comes first."""
 
     method: Method = "botross"  # the others are the baselines
     steps: int = 10_000_000
@@ -20,13 +20,13 @@ class TrainingOptions:
     crop: tuple[int, int] = (320, 256)
     side: int = 388  # paintings are scaled to the area of a square with this side
     widths: tuple[int, ...] = (48, 96, 128, 192, 288)
-    backbones: tuple[str, ...] = ("vgg", "dino")  # what the critic looks through, besides the pixels
-    generator_rate: float = 8e-3  # over the root of each layer's fan-in
+    backbones: tuple[str, ...] = ("vgg", "dino")  # the frozen networks whose features the critic judges
+    generator_rate: float = 8e-3  # divided by the square root of each layer's fan-in
     critic_rate: float = 8e-4
     feature_weight: float = 1.0
     colour_weight: float = 12.0
     brush_weight: float = 0.3
-    average: float = 0.999
+    average: float = 0.999  # the decay of the weights' moving average
     enlarger_steps: int = 3000
     checkpoint_seconds: float = 120
     compile: bool = True  # on CUDA only
@@ -39,8 +39,8 @@ class TrainingOptions:
 @dataclass(frozen=True)
 class PolishOptions:
     steps: int = 900
-    watch: int = 24  # the first steps only fill the tallies
-    rate: float = 3e-4  # over the root of each layer's fan-in
+    watch: int = 24  # the first steps only gather feature statistics
+    rate: float = 3e-4  # divided by the square root of each layer's fan-in
     seed: int = 0
     checkpoint_seconds: float = 120
 

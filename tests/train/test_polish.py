@@ -18,7 +18,7 @@ from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import load_samples
 from botross.train.options import PolishOptions
 from botross.train.polish import matching
-from botross.train.polish.matching import WINDOW, Tally, patch_pull, scene_pull, summarise
+from botross.train.polish.matching import WINDOW, RunningStatistics, patch_loss, scene_loss, summarise
 from botross.train.polish.polisher import Polisher
 
 
@@ -28,30 +28,30 @@ def moments(patches):
 
 @settings(max_examples=10)
 @given(st.integers(0, 1000))
-def test_a_full_step_along_the_patch_pull_gives_the_real_mean_and_covariance(seed):
+def test_a_full_step_along_the_patch_loss_gives_the_real_mean_and_covariance(seed):
     torch.manual_seed(seed)
     made, real = (torch.randn(400, 4) @ (torch.eye(4) + 0.2 * torch.randn(4, 4)) + torch.randn(4) for _ in range(2))
-    (pull,) = torch.autograd.grad(patch_pull(made.requires_grad_(), moments(made), moments(real)), made)
+    (pull,) = torch.autograd.grad(patch_loss(made.requires_grad_(), moments(made), moments(real)), made)
     moved = made.detach() - pull * ((made.mean(0) - real.mean(0)).norm() / pull.mean(0).norm()).detach()
     torch.testing.assert_close(moments(moved), moments(real), atol=0.03, rtol=0.02)
 
 
-def test_the_scene_pull_leads_from_the_made_pictures_to_the_real_ones():
+def test_the_scene_loss_leads_from_the_made_pictures_to_the_real_ones():
     made, real, other = torch.eye(3)[:, None]
-    assert scene_pull(made[0], made, real) == pytest.approx((1 - np.exp(-1)) / 2**0.5, abs=1e-5)
-    assert scene_pull(real[0], made, real) < scene_pull(other[0], made, real) == 0
+    assert scene_loss(made[0], made, real) == pytest.approx((1 - np.exp(-1)) / 2**0.5, abs=1e-5)
+    assert scene_loss(real[0], made, real) < scene_loss(other[0], made, real) == 0
 
 
-def test_a_tally_holds_the_last_scenes_and_starts_with_a_plain_mean():
+def test_running_statistics_hold_the_last_scenes_and_start_with_a_plain_mean():
     pictures = [summarise([torch.tensor([float(n)])], [torch.tensor([[float(n)]])]) for n in range(WINDOW + 2)]
-    tally = Tally(pictures[0])
+    statistics = RunningStatistics(pictures[0])
     for picture in pictures[:3]:
-        tally.add(picture)
-    torch.testing.assert_close(tally.moments[0].data, torch.tensor([[5 / 3, 1], [1, 1]]))
-    assert len(tally.recent()[0]) == 3
+        statistics.add(picture)
+    torch.testing.assert_close(statistics.moments[0].data, torch.tensor([[5 / 3, 1], [1, 1]]))
+    assert len(statistics.recent()[0]) == 3
     for picture in pictures[3:]:
-        tally.add(picture)
-    assert sorted(tally.recent()[0].flatten().tolist()) == list(range(2, WINDOW + 2))
+        statistics.add(picture)
+    assert sorted(statistics.recent()[0].flatten().tolist()) == list(range(2, WINDOW + 2))
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
+from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.checkpoint import FILE, read_state
 from botross.train.gan.loss import real_pixels
 from botross.train.loop import Trainer
@@ -44,7 +45,7 @@ def test_training_learns_the_colours_and_leaves_a_model_previews_and_logs(pairs_
     batch = trainer._batches(0)[10**6]
 
     def error():
-        painted, _ = trainer.stepper.average(batch.indices, batch.palette, batch.place)
+        painted, _ = trainer.train_step.average(batch.indices, batch.palette, batch.place)
         return (painted - real_pixels(batch))[0].abs().mean()
 
     before = error()
@@ -64,19 +65,19 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp
     Trainer(tmp_path / "whole", options, pairs_folder).train()
 
     def die_at_step_three(self):
-        if self.progress.step == 3:
+        if self.step == 3:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "_save_previews", die_at_step_three)
         Trainer(tmp_path / "broken", options, pairs_folder).train()
     resumed = Trainer(tmp_path / "broken", options, pairs_folder)
-    assert resumed.progress.step == 3
+    assert resumed.step == 3
     resumed.train()
     assert same_state(read_checkpoint(tmp_path / "whole"), read_checkpoint(tmp_path / "broken"))
 
-    with pytest.raises(BotRossError, match="another widths"):
-        Trainer(tmp_path / "whole", replace(options, widths=(8, 8, 8, 8, 8)), pairs_folder)
+    with pytest.raises(BotRossError, match="its side: 84, but now 96"):
+        Trainer(tmp_path / "whole", replace(options, side=96), pairs_folder)
     (tmp_path / "whole" / "checkpoint.pt").write_bytes(b"PK")
     with pytest.raises(BotRossError, match="damaged"):
         Trainer(tmp_path / "whole", options, pairs_folder)
@@ -85,10 +86,10 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp
 def test_the_time_budget_ends_a_run_and_fine_tuning_starts_from_the_model(pairs_folder, tmp_path):
     first = Trainer(tmp_path / "first", replace(SMOKE, steps=10**6, minutes=0.01), pairs_folder)
     first.train()
-    assert first.progress.seconds >= 0.6 and first.progress.step < 1000
+    assert first.seconds >= 0.6 and first.step < 1000
     start = Painter.from_pretrained(tmp_path / "first" / "model")
     tuner = Trainer(tmp_path / "second", replace(SMOKE, widths=(16,) * 5, seed=1), pairs_folder, start)
-    assert torch.equal(tuner.stepper.average.into8.weight, start.generator.into8.weight)
+    assert torch.equal(tuner.train_step.average.into8.weight, start.generator.into8.weight)
 
 
 def test_two_processes_killed_outright_resume_and_finish(pairs_folder, tmp_path):
@@ -123,10 +124,10 @@ def test_two_processes_killed_outright_resume_and_finish(pairs_folder, tmp_path)
 
 def test_the_pix2pix_baseline_has_the_papers_size_trains_and_paints(pairs_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(Trainer, "_save_previews", lambda self: None)
-    trainer = Trainer(tmp_path, replace(for_method(SMOKE, "pix2pix"), steps=1, batch=1), pairs_folder)
-    before = trainer.stepper.average.unet.downs[0][1].weight.clone()
+    trainer = BaselineTrainer(tmp_path, replace(for_method(SMOKE, "pix2pix"), steps=1, batch=1), pairs_folder)
+    before = trainer.train_step.average.unet.downs[0][1].weight.clone()
     trainer.train()
-    assert round(sum(weight.numel() for weight in trainer.stepper.average.parameters()) / 1e6) == 54
-    assert not torch.equal(before, trainer.stepper.average.unet.downs[0][1].weight)
+    assert round(sum(weight.numel() for weight in trainer.train_step.average.parameters()) / 1e6) == 54
+    assert not torch.equal(before, trainer.train_step.average.unet.downs[0][1].weight)
     assert open_model(str(tmp_path))(compose_sketch(0), 0).size == (448, 336)
     (tmp_path / "checkpoint.pt").unlink()  # nearly a gigabyte

@@ -1,4 +1,4 @@
-"""The baselines: pix2pix as in Isola et al. (2017), which the essay uses, and its U-Net with the L1 loss alone."""
+"""The baselines: pix2pix as in Isola et al. (2017), and its U-Net with the L1 loss alone."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,7 +11,8 @@ from torch.nn import functional
 from botross.core.brushes import Brush, Labels, brush_indices
 from botross.core.runtime import to_picture
 from botross.train.data.batches import Batch
-from botross.train.gan.loss import ForwardPass, Losses, real_pixels
+from botross.train.gan.loss import real_pixels
+from botross.train.gan.step import Losses
 
 SIDE = 256
 _WIDTHS = (64, 128, 256, 512, 512, 512, 512, 512)
@@ -78,22 +79,22 @@ class Pix2PixLoss:
             critic.extend([nn.Conv2d(inputs, 2 * inputs, 4, stride, 1), _norm(2 * inputs), nn.LeakyReLU(0.2)])
         self.critic: nn.Module = critic.append(nn.Conv2d(512, 1, 4, 1, 1))
 
-    def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
+    def play(self, generator: nn.Module, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The real and the painted pictures in -1..1, each stacked on its labels as the critic takes them."""
         real, fake = (torch.where(batch.kept[:, None], x, 0.5) for x in (real_pixels(batch), generator(batch.indices)))
         labels = _one_hot(batch.indices, self.brushes)
-        real_view, fake_view = (torch.cat([labels, 2 * pixels - 1], 1) for pixels in (real, fake))
-        return ForwardPass(batch, real, fake, fake, [real_view], [fake_view], labels, labels)
+        return torch.cat([labels, 2 * real - 1], 1), torch.cat([labels, 2 * fake - 1], 1)
 
-    def critic_losses(self, critic: nn.Module, played: ForwardPass) -> Losses:
+    def critic_losses(self, critic: nn.Module, played: tuple[Tensor, Tensor]) -> Losses:
         if not self.adversarial:
             return {}
         return {
-            "critic/real": functional.softplus(-critic(played.real_views[0]).float()).mean() / 2,
-            "critic/fake": functional.softplus(critic(played.fake_views[0].detach()).float()).mean() / 2,
+            "critic/real": functional.softplus(-critic(played[0]).float()).mean() / 2,
+            "critic/fake": functional.softplus(critic(played[1].detach()).float()).mean() / 2,
         }
 
-    def generator_losses(self, critic: nn.Module, played: ForwardPass, _: Tensor) -> Losses:
-        losses = {"generator/l1": 200 * functional.l1_loss(played.fake, played.real)}  # 100 on the paper's -1..1 scale
+    def generator_losses(self, critic: nn.Module, played: tuple[Tensor, Tensor], _: Tensor) -> Losses:
+        losses = {"generator/l1": 100 * functional.l1_loss(played[1][:, -3:], played[0][:, -3:])}
         if self.adversarial:
-            losses["generator/adversarial"] = functional.softplus(-critic(played.fake_views[0]).float()).mean()
+            losses["generator/adversarial"] = functional.softplus(-critic(played[1]).float()).mean()
         return losses

@@ -103,8 +103,6 @@ class Batches(torch.utils.data.Dataset[Batch]):
         zoom = np.exp(rng.uniform(0, 0.45) if close_up else rng.uniform(-0.2, 0.15)) * np.exp(
             rng.uniform(-0.08, 0.08, 2)
         )
-        if self.options.method != "botross":  # pix2pix sees whole pictures, with the jitter of its paper
-            zoom, close_up = crop / whole * 286 / 256, False
         margin = 0.012 * whole
         window = np.minimum(crop / zoom, whole - 2 * margin)
         centre = 8 * np.array([columns.mean(), rows.mean()]) if close_up else whole / 2

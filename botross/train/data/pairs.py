@@ -13,7 +13,7 @@ from PIL import Image
 from botross.core.brushes import BRUSHES, LEFT_OUT, Brush, Labels, brush_indices
 from botross.core.errors import BotRossError
 from botross.core.hub import dataset_folder
-from botross.core.images import SUFFIXES, decode_image, load_image
+from botross.core.images import SUFFIXES, decode_image, load_image, to_rgb
 from botross.data.fetch import data_folder, is_fetched
 from botross.data.split import TEST_SPLIT
 from botross.painting.sketches.reading import read_sketch
@@ -117,13 +117,27 @@ def _checked_row(painting_path: Path, label_path: Path, brushes: Sequence[Brush]
 def _label_ids(label: Image.Image, name: str, brushes: Sequence[Brush]) -> Labels:
     """A grey map must be exact, unlike a sketch to paint, and what it leaves out stays left out."""
     if label.mode != "L":
-        return read_sketch(label, brushes, name=name)
+        ids = read_sketch(label, brushes, name=name)
+        _refuse_foreign_colours(label, ids, name, brushes)
+        return ids
     ids = np.array(label)
     try:
         brush_indices(ids[None, ids != LEFT_OUT], brushes)
     except BotRossError as error:
         raise BotRossError(f"{name}: {'is left out whole' if ids.min() == LEFT_OUT else error}") from None
     return ids
+
+
+def _refuse_foreign_colours(label: Image.Image, ids: Labels, name: str, brushes: Sequence[Brush]) -> None:
+    """A sketch to paint may be in any colours, but in training the nearest brush would silently merge classes."""
+    if np.array_equal(ids, label) or np.array_equal(ids, label.convert("L")):  # it holds ids, not colours
+        return
+    known = np.array([(255, 255, 255), *(brush.rgb for brush in brushes)])
+    colours, counts = np.unique(np.reshape(to_rgb(label), (-1, 3)), axis=0, return_counts=True)
+    foreign = (np.linalg.norm(colours[:, None] - known, axis=2).min(1) > 18) & (counts > 0.002 * ids.size)
+    if foreign.any():
+        codes = ", ".join(f"#{bytes(colour).hex()}" for colour in colours[foreign])
+        raise BotRossError(f"{name}: has colours that are no brush's: {codes}")
 
 
 def _shrunk(picture: Image.Image) -> Image.Image:

@@ -17,17 +17,17 @@ NETWORK = "timm/vit_small_patch16_224.dino"
 _SIZE, _GRID = (448, 336), (28, 21)
 
 
-class Judge:
+class Evaluator:
     """Compares pictures with the `paintings` that a model was trained on, whose label maps are `labels`."""
 
     def __init__(self, paintings: Sequence[Image.Image], labels: Sequence[Labels]) -> None:
         self.device = best_device()
         self.network = timm_backbone(NETWORK, dynamic_img_size=True).to(self.device)
-        self.scenes, patches = self.look(paintings)
+        self.scenes, patches = self.features(paintings)
         self.probe = RidgeClassifier(alpha=1e3).fit(patches.numpy(), _patch_ids(labels))
 
     @torch.no_grad()
-    def look(self, pictures: Sequence[Image.Image]) -> tuple[Tensor, Tensor]:
+    def features(self, pictures: Sequence[Image.Image]) -> tuple[Tensor, Tensor]:
         """A unit vector for each picture, and every patch's features."""
         scaled = (to_tensor(picture.resize(_SIZE, Image.Resampling.LANCZOS)).to(self.device) for picture in pictures)
         tokens = torch.cat([self.network.forward_features(imagenet_normalise(pixels)).cpu() for pixels in scaled])
@@ -35,20 +35,20 @@ class Judge:
 
     def score(self, takes: Sequence[Sequence[Image.Image]], labels: Sequence[Labels]) -> dict[str, float]:
         """`takes` holds, for each seed, a picture for each of `labels`. Variety needs two seeds."""
-        looks = [self.look(pictures) for pictures in takes]
+        features = [self.features(pictures) for pictures in takes]
         drawn = _patch_ids(labels)
         scores = {
-            "realism": np.mean([kernel_distance(scenes, self.scenes) for scenes, _ in looks]),
-            "layout": np.mean([self.probe.score(patches.numpy(), drawn) for _, patches in looks]),
-            "nearest": np.mean([(scenes @ self.scenes.T).amax(1).mean() for scenes, _ in looks]),
+            "realism": np.mean([kernel_distance(scenes, self.scenes) for scenes, _ in features]),
+            "layout": np.mean([self.probe.score(patches.numpy(), drawn) for _, patches in features]),
+            "nearest": np.mean([(scenes @ self.scenes.T).amax(1).mean() for scenes, _ in features]),
         }
-        if len(looks) > 1:
-            scores["variety"] = np.mean((1 - (looks[0][0] * looks[1][0]).sum(1)).numpy())
+        if len(features) > 1:
+            scores["variety"] = np.mean((1 - (features[0][0] * features[1][0]).sum(1)).numpy())
         return {name: round(float(value), 3) for name, value in scores.items()}
 
     def nearest(self, pictures: Sequence[Image.Image]) -> list[int]:
         """For each picture, the position of the training painting most like it."""
-        return (self.look(pictures)[0] @ self.scenes.T).argmax(1).tolist()
+        return (self.features(pictures)[0] @ self.scenes.T).argmax(1).tolist()
 
 
 def kernel_distance(a: Tensor, b: Tensor) -> float:

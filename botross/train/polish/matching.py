@@ -1,4 +1,4 @@
-"""A loss that draws the painter's pictures, as a whole, towards the spread of the real paintings, with no critic."""
+"""A loss that matches the distribution of the painter's pictures to that of the real paintings, with no critic."""
 
 from typing import NamedTuple
 
@@ -15,14 +15,14 @@ _DINO_SCALE = 0.73
 
 
 class Summary(NamedTuple):
-    """One picture. Each entry of a list is a network's, or a layer's."""
+    """The feature statistics of one picture."""
 
-    scenes: list[Tensor]  # unit vectors
-    moments: list[Tensor]  # (C + 1, C + 1): the mean products of its patches' features, with a last feature of 1
+    scenes: list[Tensor]  # for each network, the whole picture's features as a unit vector
+    moments: list[Tensor]  # for each layer, (C + 1, C + 1): second moments of the patch features, padded with a 1
 
 
-class Senses(nn.Module):
-    """Two frozen networks of unlike build and schooling, so that a quirk of one is not worth learning."""
+class FeatureNetworks(nn.Module):
+    """Two frozen networks that differ in architecture and training, so that exploiting one of them gains little."""
 
     def __init__(self, height: int, width: int) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ def summarise(scenes: list[Tensor], patches: list[Tensor]) -> Summary:
     return Summary([scene.detach() for scene in scenes], [layer.T @ layer / len(layer) for layer in padded])
 
 
-class Tally(nn.Module):
+class RunningStatistics(nn.Module):
     """The last `WINDOW` pictures' scenes, and a moving average of their moments."""
 
     count: Tensor
@@ -76,22 +76,24 @@ class Tally(nn.Module):
         return [scenes[: int(self.count)] for scenes in self.scenes]
 
 
-def matching_loss(scenes: list[Tensor], patches: list[Tensor], made: Tally, real: Tally) -> Tensor:
+def matching_loss(
+    scenes: list[Tensor], patches: list[Tensor], made: RunningStatistics, real: RunningStatistics
+) -> Tensor:
     """Its gradient is one new picture's part in lowering the distances between `made` and `real`.
 
-    Tally the same layouts on both sides, and the differences that are due to the layouts cancel.
+    If both sides gather pictures of the same layouts, the differences that are due to the layouts cancel.
     """
-    whole = sum(map(scene_pull, scenes, made.recent(), real.recent()))
-    return whole + PATCH_WEIGHT * torch.stack([*map(patch_pull, patches, made.moments, real.moments)]).mean()
+    whole = sum(map(scene_loss, scenes, made.recent(), real.recent()))
+    return whole + PATCH_WEIGHT * torch.stack([*map(patch_loss, patches, made.moments, real.moments)]).mean()
 
 
-def scene_pull(scene: Tensor, made: Tensor, real: Tensor) -> Tensor:
+def scene_loss(scene: Tensor, made: Tensor, real: Tensor) -> Tensor:
     """The witness of the kernel distance: how much nearer `scene` is to the made pictures than to the real ones."""
     witness = (made @ scene - 1).exp().mean() - (real @ scene - 1).exp().mean()
     return witness / ((made.mean(0) - real.mean(0)).norm() + 1e-6)
 
 
-def patch_pull(patches: Tensor, made: Tensor, real: Tensor) -> Tensor:
+def patch_loss(patches: Tensor, made: Tensor, real: Tensor) -> Tensor:
     """Pulls each patch along the optimal transport between two Gaussians, which lowers their Fréchet distance."""
     (mean, spread), (goal, goal_spread) = _gaussian(made), _gaussian(real)
     lower = torch.linalg.cholesky(spread)

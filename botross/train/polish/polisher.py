@@ -19,14 +19,14 @@ from botross.core.errors import BotRossError
 from botross.painting.colours.palettes import CANDIDATES, layout_of
 from botross.painting.generator import whole_canvas
 from botross.painting.painter import Painter
-from botross.train.checkpoint import read_state, write_state
+from botross.train import checkpoint
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
 from botross.train.data.samples import Sample
 from botross.train.gan.loss import colour_error
-from botross.train.gan.stepper import by_fan_in
+from botross.train.optimising import average_blend, by_fan_in, rate_share, update_average
 from botross.train.options import PolishOptions
-from botross.train.outputs import save_model
-from botross.train.polish.matching import Senses, Summary, Tally, matching_loss, summarise
+from botross.train.outputs import read_record, save_model
+from botross.train.polish.matching import FeatureNetworks, RunningStatistics, Summary, matching_loss, summarise
 
 FILE = "polish.pt"
 _MOSTLY_KEPT = 0.93  # a signature can be painted out, but not a frame
@@ -44,17 +44,23 @@ class Polisher:
         if not self.samples:
             raise BotRossError("Polishing needs paintings without frames or other large parts that are left out")
         self.size = start.native_size(4 / 3)
-        self.senses = Senses(*self.size[::-1]).to(start.device)
+        self.features = FeatureNetworks(*self.size[::-1]).to(start.device)
         self.generator = copy.deepcopy(start.generator).requires_grad_()
-        groups = [{"params": weights, "share": share} for share, weights in by_fan_in(self.generator).items()]
+        groups = [
+            {"params": weights, "share": share} for share, weights in by_fan_in(self.generator.parameters()).items()
+        ]
         self.optimiser = torch.optim.Adam(groups, betas=(0.8, 0.99), fused=True)
         self.paintings: dict[int, Summary] = {}
-        self.made, self.real = Tally(self._painting(0)), Tally(self._painting(0))
+        self.made, self.real = RunningStatistics(self._painting(0)), RunningStatistics(self._painting(0))
         self.networks = nn.ModuleList([self.generator, start.generator, self.made, self.real])
-        if (run / FILE).exists():
-            state = read_state(run / FILE)
-            self.networks.load_state_dict(state["networks"])
-            self.optimiser.load_state_dict(state["optimiser"])
+        self.origin = checkpoint.describe_origin(self.samples, start.generator)
+        if state := checkpoint.read_state(run / FILE):
+            # A checkpoint of format 1 has no origin, but the record beside it was copied from its start model.
+            facts = {name: record.get(name) for name in ("steps", "seconds", "pairs")}
+            checkpoint.refuse_other_run(run, state.get("origin") or read_record(run / "model"), self.origin | facts)
+            checkpoint.restore_weights(self.networks, state["networks"])
+            weights = {name[2:]: weight for name, weight in state["networks"].items() if name.startswith("0.")}
+            checkpoint.restore_optimiser(self.optimiser, state["optimiser"], self.generator, weights)
 
     def polish(self) -> None:
         """Go on to the last step. `start` holds the averaged weights, and `run / "model"` follows it."""
@@ -75,28 +81,26 @@ class Polisher:
             shapes = self.generator.block_in(indices, palette, noise)
             pixels = self.generator.finish(shapes, noise)
             excess = pixels - pixels.clamp(0, 1)
-            scenes, patches = self.senses(pixels - excess.detach(), rng)
+            scenes, patches = self.features(pixels - excess.detach(), rng)
         if learnt >= 0:
             colour = colour_error(pixels, indices, palette, whole_canvas(indices), torch.ones_like(pixels[:, 0]))
             loss = matching_loss(scenes, patches, self.made, self.real) + (colour - _COLOUR_SLACK).relu()
             draft = functional.l1_loss(self.generator.draft(shapes.detach()), pixels.detach())
             (loss + excess.abs().mean() + draft).backward()
-            self._descend(min((learnt + 1) / 20, 1, 2 * (1 - step / options.steps)), max(0.01, 8 / (learnt + 8)))
+            self._descend(rate_share(learnt, 20, step / options.steps), average_blend(learnt, 0.99))
         self.made.add(summarise(scenes, patches))
         self.real.add(self._painting(index))
 
-    @torch.no_grad()
     def _descend(self, level: float, blend: float) -> None:
         nn.utils.clip_grad_norm_(self.generator.parameters(), 30, error_if_nonfinite=True)
         for group in self.optimiser.param_groups:
             group["lr"] = level * self.options.rate * group["share"]
         self.optimiser.step()
         self.optimiser.zero_grad()
-        for average, weight in zip(self.painter.generator.parameters(), self.generator.parameters(), strict=True):
-            average.lerp_(weight, blend)
+        update_average(self.painter.generator, self.generator, blend)
 
     def _sketch(self, sample: Sample, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """A layout like the sample's, though not the one that the generator has by heart, and its "auto" colours."""
+        """A layout like the sample's, but not the one that the generator may have memorised, and its "auto" colours."""
         half = (self.size[0] // 2, self.size[1] // 2)
         labels = bent(sample.labels[:, :: rng.choice([-1, 1])], rng)
         labels = cv2.resize(labels, half, interpolation=cv2.INTER_NEAREST).astype(np.uint8)
@@ -112,11 +116,12 @@ class Polisher:
             sample = self.samples[index]
             clean = cv2.inpaint(sample.painting, (~sample.kept).view(np.uint8), 3, cv2.INPAINT_TELEA)
             pixels = torch.from_numpy(cv2.resize(clean, self.size, interpolation=cv2.INTER_LANCZOS4))[None]
-            seen = self.senses(pixels.to(self.painter.device).permute(0, 3, 1, 2) / 255, np.random.default_rng(index))
+            seen = self.features(pixels.to(self.painter.device).permute(0, 3, 1, 2) / 255, np.random.default_rng(index))
             self.paintings[index] = summarise(*seen)
         return self.paintings[index]
 
     def _save(self) -> None:
-        write_state(self.run / FILE, {"networks": self.networks.state_dict(), "optimiser": self.optimiser.state_dict()})
+        state = {"networks": self.networks.state_dict(), "optimiser": self.optimiser.state_dict()}
+        checkpoint.write_state(self.run / FILE, state | {"origin": self.origin})
         record = {name: value for name, value in self.record.items() if name != "scores"}
         save_model(self.run, self.painter, record | {"polish": asdict(self.options) | {"steps": int(self.made.count)}})
