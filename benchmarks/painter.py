@@ -8,7 +8,6 @@ from functools import partial
 import torch
 
 from benchmarks.plain import pix2pix
-from botross.core.winograd import speed_up
 from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
 
@@ -26,7 +25,6 @@ def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> d
 
 def main() -> None:
     painter = Painter.from_pretrained()
-    speed_up(painter.generator)  # as in the app
     baseline = pix2pix(painter.device)
     print(f"{painter.device}, {torch.get_num_threads()} threads")
     labels = compose_sketch(0)

@@ -35,7 +35,7 @@ def stylize(
         Path | None,
         typer.Option(
             metavar="PICTURE",
-            help="White is painted and black stays the photo. With transparency, the opaque part is painted.",
+            help="What is not black is painted. With transparency, the opaque part is painted.",
         ),
     ] = None,
     effort: Annotated[float, flag(StyleOptions, "effort")] = DEFAULTS.effort,

@@ -119,6 +119,8 @@ def output_format(path: Path) -> str:
 def save_image(image: Image.Image, path: Path) -> None:
     """Write `image` whole or not at all, in the format of the path's suffix."""
     kind = output_format(path)
+    if kind == "JPEG" and image.has_transparency_data:
+        image = to_rgb(image)
     with written_whole(path) as scratch:
         image.save(scratch, kind, quality=95, compress_level=2)
 

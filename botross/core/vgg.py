@@ -10,7 +10,6 @@ from PIL import Image
 from torch import nn
 
 from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
-from botross.core.winograd import speed_up
 
 BLOCKS = ((64, 64), (128, 128), (256, 256, 256), (512, 512, 512), (512, 512, 512))
 STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
@@ -54,10 +53,7 @@ class Vgg(nn.Module):
 @cache
 def load_vgg(device: torch.device | str = "cpu") -> Vgg:
     """One shared network for each device. To change it or make it part of a module, build a `Vgg()` instead."""
-    if isinstance(device, str):
-        return load_vgg(torch.device(device))
-    speed_up(network := Vgg().to(device))
-    return network
+    return Vgg().to(device) if isinstance(device, torch.device) else load_vgg(torch.device(device))
 
 
 class _Products(torch.autograd.Function):

@@ -1,6 +1,6 @@
 """L-BFGS for pixels.
 
-Unlike torch's, it keeps pixels within 0..1, takes back a bad step, hands over after every step, and reads no value
+Unlike torch's, it keeps pixels within 0..1, takes back a bad step, yields after every step, and reads no value
 back from the device.
 """
 
@@ -12,6 +12,8 @@ import torch
 FIRST_STEP = 0.02
 LONGEST_STEP = 0.1
 """Root-mean-square changes of the pixels."""
+STEP_SCALE = 2.0
+"""Multiplies the usual estimate of the inverse curvature, which a few steep directions make too small."""
 MEMORY = 40
 MEMORY_BYTES = 2**28
 TINY = 1e-20
@@ -20,39 +22,34 @@ Loss = Callable[[torch.Tensor], torch.Tensor]
 _Pair = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
 
-def descend(
-    loss_of: Loss, pixels: torch.Tensor, *, boldness: float = 2.0, climb: float = 1.0
-) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end.
-
-    `boldness` scales the usual first guess at the inverse curvature, which a few stiff directions make too timid. A
-    step is kept if its loss is under `climb` times the lowest so far.
-    """
+def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end."""
     history: deque[_Pair] = deque(maxlen=min(MEMORY, max(3, MEMORY_BYTES // (2 * pixels.nbytes))))
-    best, (loss, slope) = pixels, _evaluate(loss_of, pixels)
-    yield best, loss
-    gradient, reach = slope(), torch.full_like(loss, FIRST_STEP)
-    scale = reach / _rms(gradient)
+    loss, gradient_of = _evaluate(loss_of, pixels)
+    yield pixels, loss
+    gradient, step_limit = gradient_of(), torch.full_like(loss, FIRST_STEP)
+    scale = step_limit / _rms(gradient)
     while True:
         free = torch.where(gradient > 0, pixels > 0, pixels < 1)
         direction = _direction(gradient * free, history, scale) * free
-        length = torch.minimum(_rms(direction), reach)
+        length = torch.minimum(_rms(direction), step_limit)
         trial = (pixels - direction * (length / _rms(direction))).clamp(0, 1)
-        trial_loss, slope = _evaluate(loss_of, trial)
-        taken, better = trial_loss < climb * loss, trial_loss < loss
-        best, loss = torch.where(better, trial, best), torch.where(better, trial_loss, loss)
-        yield best, loss
+        trial_loss, gradient_of = _evaluate(loss_of, trial)
+        better = trial_loss < loss
+        step = trial - pixels
+        pixels, loss = torch.where(better, trial, pixels), torch.where(better, trial_loss, loss)
+        yield pixels, loss
 
-        trial_gradient = slope()
-        step, change = trial - pixels, (trial_gradient - gradient) * free
+        trial_gradient = gradient_of()
+        change = (trial_gradient - gradient) * free
         curvature = _dot(step, change)
         convex = curvature > TINY
         history.append((step, change, torch.where(convex, 1 / curvature, 0)))
-        scale = torch.where(convex, boldness * curvature / _dot(change, change), scale)
+        scale = torch.where(convex, STEP_SCALE * curvature / _dot(change, change), scale)
 
         # A step that fails is taken back, but its curvature is kept.
-        reach = torch.where(taken, LONGEST_STEP, length / 2)
-        pixels, gradient = torch.where(taken, trial, pixels), torch.where(taken, trial_gradient, gradient)
+        step_limit = torch.where(better, LONGEST_STEP, length / 2)
+        gradient = torch.where(better, trial_gradient, gradient)
 
 
 def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, Callable[[], torch.Tensor]]:

@@ -8,7 +8,7 @@ from torch import nn
 from botross.core.backbones import VGG, is_downloaded
 from botross.core.runtime import has_fast_bf16
 from botross.core.vgg import STYLE_LAYERS, Features, Vgg
-from botross.core.winograd import WinogradLayer, suits
+from botross.style.winograd import WinogradLayer
 
 
 class StyleNetwork(Vgg):
@@ -17,7 +17,7 @@ class StyleNetwork(Vgg):
     def __init__(self, device: torch.device, *, plain: bool = False) -> None:
         super().__init__()
         self.device = device
-        # A GPU is limited by the number of kernels, not by precision.
+        # On a GPU the time goes into launching kernels, so lower precision would gain nothing.
         self.bf16 = device.type == "cpu" and not plain and has_fast_bf16(device)
         names = list(self.layers)
         for name in names[names.index(STYLE_LAYERS[-1]) + 1 :]:
@@ -27,11 +27,11 @@ class StyleNetwork(Vgg):
         for name, layer in list(self.layers.items()):
             if isinstance(layer, nn.MaxPool2d):
                 self.layers[name] = nn.AvgPool2d(2)  # as in the paper: the gradient reaches every pixel
-        if suits(device) and not plain:
-            self._fuse()
+        if device.type == "cpu" and not self.bf16 and not plain:
+            self._use_winograd()
         self.to(device)
 
-    def _fuse(self) -> None:
+    def _use_winograd(self) -> None:
         """Have each convolution do its ReLU and any pooling after it, so a block's last layer is seen only pooled."""
         names = list(self.layers)
         for index, name in enumerate(names):

@@ -1,7 +1,7 @@
 """The loss: one layer's activations against the photo's, and several layers' Gram matrices against the style's."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -14,10 +14,6 @@ from botross.style.network import StyleNetwork
 UNTILED_AREA = 600**2
 TILE_SIDE = 512
 TINY = 1e-12
-GIVE = 0.2
-"""In an eased gradient, the share of a Gram matrix's error that acts at once."""
-CATCH_UP = 0.1
-"""The share of the remainder that joins it with each step."""
 
 
 @dataclass(frozen=True)
@@ -86,28 +82,7 @@ class Objective:
         self.content_weight = layers.content_weight * 5 ** (1 - strength) / (energy + TINY)
 
     def __call__(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self._total(*self._measure(pixels))
-
-    def eased(self) -> Callable[[torch.Tensor], torch.Tensor]:
-        """This loss for one descent, with a gradient that feels a change of the Gram matrices only gradually.
-
-        The Gram terms are steep walls that keep steps short. This softens them, as the method of multipliers does, and
-        leaves the lowest point where it is: once the matrices hold still, the gradient is the true one.
-        """
-        lagging = {name: target.clone() for name, target in self.targets.items()}
-
-        def loss(pixels: torch.Tensor) -> torch.Tensor:
-            grams, contents = self._measure(pixels)
-            total = self._total(grams, contents)
-            for name, matrix in grams.items():
-                behind, zero = matrix.detach() - lagging[name], matrix - matrix.detach()
-                total = total - (2 * (1 - GIVE) * self.weights[name] * behind * zero).sum()
-                lagging[name] += CATCH_UP * behind
-            return total
-
-        return loss
-
-    def _total(self, grams: Features, contents: list[torch.Tensor]) -> torch.Tensor:
+        grams, contents = self._measure(pixels)
         content = sum(map(content_loss, contents, self.contents))
         style = sum(style_loss(grams[name], self.targets[name], self.weights[name]) for name in grams)
         return self.content_weight * content + torch.as_tensor(style)

@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 from torch.nn.functional import interpolate
 
-from botross.core.images import ImageSource, load_image, size_at
+from botross.core.images import ImageSource, alpha_of, decode_image, load_image, size_at, to_rgb
 from botross.core.runtime import best_device, to_picture, to_tensor
 from botross.core.vgg import resize_to_area
 from botross.style.colour import match_colours, with_hues_of
@@ -23,8 +23,6 @@ from botross.style.schedule import Level, plan
 PHOTO_DETAIL = 0.5
 """How much of the photo's finer detail joins a picture that is enlarged, at strength 1."""
 START_NOISE = 0.01
-LONG_DESCENT = 41
-"""From this many steps on, an eased descent has made up for its slow start."""
 FIRST_PREVIEW_STEP = 6
 PREVIEW_SECONDS = 2.0
 
@@ -47,8 +45,11 @@ class Transfer:
         sources = [styles] if isinstance(styles, str | bytes | PathLike | Image.Image) else list(styles)
         self.shares = blend_shares(len(sources), weights)
         self.options = options
-        picture = load_image(photo, max_side=2 * int(options.size))
-        self.photo = picture.resize(size_at(picture.size, options.size), Image.Resampling.LANCZOS)
+        decoded = decode_image(photo, min_side=2 * int(options.size))
+        size = size_at(decoded.size, options.size)
+        self.photo = to_rgb(decoded).resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
+        alpha = alpha_of(decoded)
+        self.alpha = alpha.resize(size, Image.Resampling.LANCZOS) if alpha and any(alpha.histogram()[:255]) else None
         self.mask = None if mask is None else read_mask(mask, self.photo.size)
         style_side = round(1.5 * options.size * options.stroke_size)
         self.styles = [load_image(source, max_side=style_side) for source in sources]
@@ -60,17 +61,16 @@ class Transfer:
 
     def steps(self, device: torch.device | str | None = None) -> Iterator[float]:
         """Do the work, yielding the share that is done after each step."""
+        if self.options.strength == 0:
+            yield 1.0
+            return
         network = load_network(device or best_device())
         total, done = sum(level.steps * level.area for level in self.levels), 0
         self._pixels = None
         for level in self.levels:
             objective = self.objective(network, level)
             start = self._start(level).to(network.device) if self._pixels is None else self._enlarged(level.area)
-            if level.steps < LONG_DESCENT or self.options.method == "paper":
-                descent = descend(objective, start.contiguous())
-            else:
-                descent = descend(objective.eased(), start.contiguous(), boldness=1.3, climb=1.3)
-            for self._pixels, self.loss in islice(descent, level.steps):
+            for self._pixels, self.loss in islice(descend(objective, start.contiguous()), level.steps):
                 done += level.area
                 yield done / total
 
@@ -83,9 +83,11 @@ class Transfer:
                 due = time.monotonic() + PREVIEW_SECONDS
 
     def picture(self) -> Image.Image:
-        """The result so far, at full size."""
-        if self._pixels is None:
-            return self.photo
+        """The result so far, at full size and with the photo's transparency."""
+        picture = self.photo if self._pixels is None else self._painted()
+        return Image.merge("RGBA", [*picture.split(), self.alpha]) if self.alpha else picture
+
+    def _painted(self) -> Image.Image:
         picture = to_picture(self._enlarged(self.levels[-1].area)).resize(self.photo.size, Image.Resampling.LANCZOS)
         if self.options.keep_colours:
             picture = with_hues_of(picture, self.photo)
@@ -104,10 +106,11 @@ class Transfer:
         generator = torch.Generator().manual_seed(int(self.options.seed))
         noise = torch.randn(1, 3, photo.height, photo.width, generator=generator)
         if self.options.method == "paper":
-            return (0.5 + 0.1 * noise).clamp(0, 1)
-        blend = zip(self.styles, self.shares, strict=True)
-        recoloured = sum(share * to_tensor(match_colours(photo, style)) for style, share in blend)
-        return to_tensor(photo).lerp(recoloured + START_NOISE * noise, min(self.options.strength, 1)).clamp(0, 1)
+            start = 0.5 + 0.1 * noise
+        else:
+            blend = zip(self.styles, self.shares, strict=True)
+            start = START_NOISE * noise + sum(share * to_tensor(match_colours(photo, style)) for style, share in blend)
+        return to_tensor(photo).lerp(start, min(self.options.strength, 1)).clamp(0, 1)
 
     def _enlarged(self, area: int) -> torch.Tensor:
         """The pixels so far at `area`, with some of the photo's detail that they were too small to hold."""

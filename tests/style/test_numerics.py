@@ -78,17 +78,6 @@ def test_descent_finds_the_lowest_point_inside_the_box_and_never_climbs(seed):
     torch.testing.assert_close(steps[-1][0], centre.clamp(0, 1), atol=0.01, rtol=0)
 
 
-def test_an_eased_loss_is_the_true_one_and_its_gradient_becomes_so(photo, style):
-    pixels = to_tensor(photo.resize((32, 32)))
-    loss = Objective(load_network("cpu"), pixels, [(to_tensor(style.resize((32, 32))), 1.0)], FINE_LAYERS)
-    value, gradient = value_and_gradient(loss, pixels)
-    eased = loss.eased()
-    calls = [value_and_gradient(eased, pixels) for _ in range(50)]
-    assert all(eased_value == value for eased_value, _ in calls)
-    assert relative_error(calls[0][1], objective.GIVE * gradient) < 1e-3
-    assert relative_error(calls[-1][1], gradient) < 0.01
-
-
 def test_descent_outlasts_the_longest_run_and_a_loss_that_turns_to_nan():
     def loss_of(x):
         return ((x - 0.9) ** 2).sum() + 0 * (0.6 - x).sqrt().sum()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from botross import BotRossError, style_distance, stylize
 from botross.cli.main import main
@@ -60,8 +60,10 @@ def test_the_papers_method_starts_from_noise_at_full_size(photo, style):
 
 def test_strength_runs_from_the_photo_itself(photo, style):
     original = Transfer(photo, style, StyleOptions(**QUICK)).photo
-    gaps = [gap(run(photo, style, strength=strength)[0], original) for strength in (0, 0.5, 2)]
-    assert gaps[0] < 0.5 < gaps[1] < gaps[2]
+    gaps = [gap(stylize(photo, style, strength=strength, **QUICK), original) for strength in (0, 0.5, 2)]
+    assert 0 == gaps[0] < gaps[1] < gaps[2]
+    assert stylize(photo, style, strength=0, method="paper", **QUICK) == original
+    assert gap(stylize(photo, style, strength=0.05, method="paper", **QUICK), original) < 8
 
 
 def test_the_seed_and_the_stroke_size_decide_the_picture(photo, style):
@@ -102,6 +104,32 @@ def test_a_mask_with_transparency_marks_its_opaque_part(ink):
     mask = Image.new("RGBA", (2, 1))
     mask.paste(ink, (0, 0, 1, 1))
     assert read_mask(mask, (2, 1)).tobytes() == b"\xff\x00"
+
+
+@pytest.mark.parametrize(
+    ("mode", "inks", "expected"),
+    [
+        ("RGB", ["#800000", "#008000", "#e0e0c0"], [255, 255, 255]),
+        ("RGB", ["blue"], [255]),
+        ("L", [1, 2, 20], [255, 255, 255]),
+        ("RGBA", ["#ff000080"], [255]),
+        ("L", [100, 255], [100, 255]),
+    ],
+)
+def test_a_mark_is_painted_in_full_unless_it_is_a_grey_beside_white(mode, inks, expected):
+    mask = Image.new(mode, (len(inks) + 1, 1))
+    for column, ink in enumerate(inks, 1):
+        mask.paste(ink, (column, 0, column + 1, 1))
+    assert list(read_mask(mask, mask.size).tobytes()) == [0, *expected]
+
+
+def test_a_dark_red_mask_may_be_a_jpeg(tmp_path):
+    mask = Image.new("RGB", (128, 128))
+    ImageDraw.Draw(mask).circle((64, 64), 45, "#800000")
+    mask.save(tmp_path / "mask.jpg")
+    levels = np.asarray(read_mask(tmp_path / "mask.jpg", mask.size))
+    assert levels[48:80, 48:80].min() > 245
+    assert levels[:16, :16].max() < 10
 
 
 AWKWARD = {
@@ -158,7 +186,8 @@ def test_style_distance_ignores_size_and_layout(photo, style):
         ({"weights": ["1"]}, "must be numbers"),
         ({"styles": []}, "from 1 to 8"),
         ({"styles": "missing.png"}, "missing.png: No such file"),
-        ({"mask": Image.new("L", (20, 10), 1)}, "The mask: is all black"),
+        ({"mask": Image.new("L", (20, 10))}, "The mask: is all black"),
+        ({"mask": Image.new("RGB", (20, 10), "red")}, "has no black part"),
         ({"mask": Image.new("L", (10, 20), 255)}, "not the photo's shape"),
     ],
 )
@@ -200,6 +229,17 @@ def test_the_command_paints_what_the_function_does(command, photo, style):
     with Image.open("out.png") as written:
         assert gap(written, stylize(photo, [style, photo], weights=[3, 1], **QUICK)) < 0.1
     assert "is also an input" in command("-o", "style.png")
+
+
+def test_a_cut_out_keeps_its_transparency_or_lies_on_white(command, photo):
+    cut_out = Image.new("RGBA", photo.size)
+    cut_out.paste(photo.crop((96, 0, 192, 96)), (96, 0))
+    cut_out.save("photo.png")
+    for name, background in [("out.png", 0), ("out.webp", 0), ("out.jpg", 255)]:
+        assert command("-o", name) == 0
+        with Image.open(name) as written:
+            assert written.getpixel((2, 2))[-1] == background
+            assert written.convert("RGBA").getpixel((60, 2))[3] == 255
 
 
 def test_ctrl_c_saves_the_picture_so_far(command, monkeypatch, photo):

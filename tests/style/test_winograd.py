@@ -1,5 +1,6 @@
 """Our convolutions against torch's."""
 
+import errno
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -9,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from botross.core import tiles, winograd
-from botross.core.winograd import WinogradLayer, speed_up
+from botross.style import winograd_tiles as tiles
+from botross.style.winograd import WinogradLayer
 
 
 def value_and_gradient(function, values):
@@ -57,17 +58,14 @@ def test_compiled_code_that_was_cut_short_is_compiled_again(tmp_path, monkeypatc
     assert all(path.stat().st_size > 0.9 * size for path, size in kept.items())
 
 
-def test_a_network_that_is_sped_up_gives_the_same_and_can_still_be_saved_and_trained(monkeypatch):
-    monkeypatch.setattr(winograd, "has_fast_bf16", lambda device: False)
-    torch.manual_seed(0)
-    unsuited = [{"stride": 2}, {"dilation": 2}, {"groups": 2}, {"bias": False}, {"padding_mode": "reflect"}]
-    network = nn.Sequential(*(nn.Conv2d(4, 4, 3, padding=1, **options) for options in [{}, *unsuited]))
-    values, names = torch.randn(2, 4, 45, 63), list(network.state_dict())
-    expected = network(values)
-    speed_up(network)
-    with torch.no_grad():
-        assert 0 < (network(values[:1]) - expected[:1]).abs().max() < 1e-5
-        assert network(values).equal(expected)
-    assert list(network.state_dict()) == names
-    network(values[:1]).sum().backward()
-    assert network[0].weight.grad.any()
+def test_a_full_disk_under_the_cache_costs_only_time(tmp_path, monkeypatch):
+    def double(values):
+        values[0] *= 2
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "_open_for_write", full)
+    tiles._compiled("(f8[::1],)")(double)(values := np.ones(1))
+    assert values[0] == 2

@@ -1,29 +1,24 @@
 """3 x 3 convolutions by Winograd's F(4 x 4, 3 x 3), which needs a quarter of the multiplications.
 
-cuDNN has this built in; torch's CPU kernels do not. See Lavin and Gray, "Fast Algorithms for Convolutional Neural
-Networks".
+Style transfer uses them on CPUs without bf16. cuDNN has the method built in, but torch's CPU kernels do not. See Lavin
+and Gray, "Fast Algorithms for Convolutional Neural Networks".
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import cache, partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from botross.core.runtime import has_fast_bf16
 from botross.core.threads import lone_workers
 
 if TYPE_CHECKING:  # importing it compiles it, which other devices need not wait for
-    from botross.core.tiles import Floats, Gate
+    from botross.style.winograd_tiles import Floats, Gate
 
 TILES_AT_ONCE = 192  # keeps the temporaries in the processor's cache
-FEWEST_PIXELS = 200  # for fewer, reading the larger kernels takes longer than the multiplications saved
 
 _INPUT = np.array(
     [
@@ -41,35 +36,6 @@ _OUTPUT = np.array([[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0]
 _NO_GATE = np.empty((0, 0, 0), np.bool_)
 
 
-def suits(device: torch.device) -> bool:
-    """Whether this is the quickest way on `device`."""
-    return device.type == "cpu" and not has_fast_bf16(device)
-
-
-def speed_up(network: nn.Module) -> None:
-    """Where it suits, have a network whose weights are final convolve single pictures this way, when not learning.
-
-    Its results change only by rounding, and the weights that are used take five times their memory.
-    """
-    if not suits(next(network.parameters()).device):
-        return
-    import_module("botross.core.tiles")
-    for layer in network.modules():
-        match layer:
-            case nn.Conv2d(kernel_size=(3, 3), stride=(1, 1), dilation=(1, 1), groups=1, bias=torch.Tensor()) if (
-                layer.padding_mode == "zeros" and layer.padding == (1, 1)
-            ):
-                layer.forward = partial(_infer, layer, cache(partial(WinogradLayer, layer)))  # type: ignore[method-assign]
-
-
-def _infer(plain: nn.Conv2d, quick: Callable[[], WinogradLayer], values: torch.Tensor) -> torch.Tensor:
-    if torch.is_grad_enabled() or len(values) > 1 or values[0, 0].numel() < FEWEST_PIXELS:
-        return nn.Conv2d.forward(plain, values)
-    result = quick().room_for(source := _array(values))
-    quick().convolve(source, _NO_GATE, result)
-    return _tensor(result)
-
-
 class WinogradLayer(nn.Module):
     """Stands in for a frozen 3 x 3 convolution, its ReLU and an average over `pool` x `pool` pixels (1 or 2).
 
@@ -78,7 +44,7 @@ class WinogradLayer(nn.Module):
 
     def __init__(self, convolution: nn.Conv2d, pool: int = 1) -> None:
         super().__init__()
-        from botross.core.tiles import gather, spread
+        from botross.style.winograd_tiles import gather, spread
 
         assert convolution.bias is not None
         taps = convolution.weight.detach().permute(2, 3, 1, 0)
@@ -89,13 +55,12 @@ class WinogradLayer(nn.Module):
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         return _Layer.apply(values, self)
 
-    def room_for(self, source: Floats) -> Floats:
-        """For the output. NumPy asks for huge pages; torch's small ones take as long to hand out as to fill."""
-        height, width = ((side + 2 * self.margin - 2) // self.pool for side in source.shape[:2])
-        return np.empty((height, width, len(self.bias)), np.float32)
-
     def convolve(self, source: Floats, gate: Gate, target: Floats, *, backward: bool = False) -> None:
-        """The gradient is a convolution with the mirrored kernel, for which each tile is mirrored instead."""
+        """Fill `target` with the layer's output, or if `backward` with the gradient of its input.
+
+        `gate` records where the ReLU let a value through. The gradient is a convolution with the mirrored kernel;
+        mirroring each tile instead saves a second set of kernels.
+        """
         if backward:
             kernels, into, back = self.kernels.mT, _INPUT[:, ::-1].copy(), _OUTPUT[::-1].copy()
             reading, bias, pool = (gate, self.pool, 2 - self.margin), np.zeros_like(target[0, 0]), 1
@@ -123,7 +88,10 @@ class WinogradLayer(nn.Module):
 class _Layer(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: torch.Tensor, layer: WinogradLayer) -> torch.Tensor:
-        result = layer.room_for(source := _array(values))
+        source = _array(values)
+        height, width = ((side + 2 * layer.margin - 2) // layer.pool for side in source.shape[:2])
+        # NumPy allocates in huge pages, which is quicker than torch's allocator for arrays of this size.
+        result = np.empty((height, width, len(layer.bias)), np.float32)
         gate = np.empty(np.multiply(result.shape, (layer.pool, layer.pool, 1)), np.bool_)
         layer.convolve(source, gate, result)
         context.layer, context.shape = layer, source.shape

@@ -1,12 +1,12 @@
-"""The compiled ends of Winograd's convolution: from a picture to transformed 6 x 6 tiles, and from those back.
+"""The compiled transforms of Winograd's convolution: from a picture to 6 x 6 tiles, and from those back.
 
 Pictures are (H, W, C) and tiles (36, count, C), in reading order. In a layer that pools, the ReLU and the average
 happen on the way, so that its full-size output never reaches memory. `gate` is where the ReLU let a value through.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from pickle import UnpicklingError
+from typing import Any
 
 import numba
 import numpy as np
@@ -15,20 +15,22 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Gate = NDArray[np.bool_]
 Kernel = Callable[..., None]
+_FLAGS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
 
 
 def _compiled(signature: str) -> Callable[[Kernel], Kernel]:
     """Compile now, so that no preview waits for it. The machine code is kept for the next process."""
 
     def compile_(function: Kernel) -> Kernel:
-        kernel = numba.njit(function, nogil=True, fastmath=True, error_model="numpy")
-        with suppress(RuntimeError):  # no folder can be written
-            kernel.enable_caching()
+        kernel = numba.njit(function, **_FLAGS)
         try:
+            kernel.enable_caching()
             kernel.compile(signature)
-        except (EOFError, UnpicklingError):  # what was kept is cut short
+        except (EOFError, UnpicklingError):  # the cached code is cut short
             kernel.recompile()
-            kernel.compile(signature)
+        except (RuntimeError, OSError):  # the cache cannot be written, or the disk is full
+            kernel = numba.njit(function, **_FLAGS)
+        kernel.compile(signature)
         return kernel
 
     return compile_
