@@ -74,8 +74,7 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
     if known.all():
         return ids
     # Resizing and JPEG leave unknown values only along edges. An unknown value that covers an area is a wrong id.
-    flat = _local_range(ids, 5) == 0
-    drawn = ids != BLANK
+    flat, drawn = _local_range(ids, 5) == 0, ids != BLANK
     if flat[drawn].mean() < 0.3 and len(np.unique(ids)) > 64:
         raise NotASketchError(name)
     areas = np.bincount(ids[flat & ~known], minlength=1)
