@@ -8,8 +8,7 @@ lazy from tqdm import tqdm
 
 import botross
 from botross.cli.targets import picture_targets
-lazy from botross.core.files import refuse_overwriting
-lazy from botross.core.images import load_image, save_image
+lazy from botross.core.images import load_image, save_image, software_tag
 
 app = typer.Typer()
 
@@ -20,10 +19,10 @@ def blobify(
     out: Annotated[Path, typer.Option("--out", "-o", help="A .png file; for several pictures, a folder.")],
 ) -> None:
     """Turn pictures into sketches, to paint again or to train on."""
-    targets = picture_targets(pictures, out)
-    refuse_overwriting(targets, pictures)
+    mark = software_tag("Bot Ross sketch")
+    targets = picture_targets(pictures, out, mark)
     for path in pictures:  # a bad one is refused before anything is written
         load_image(path, max_side=64)
     for path, target in zip(pictures, tqdm(targets, "Reading", disable=None, leave=False), strict=True):
-        save_image(botross.blobify(path), target)
+        save_image(botross.blobify(path), target, mark)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} sketches to {out}")

@@ -4,9 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+lazy from PIL import Image
 
 from botross.core.errors import BotRossError
-lazy from botross.publish.contributions import add_example, check_examples
+lazy from botross.core.brushes import BRUSHES, draw_labels
+lazy from botross.data.examples import add_example, check_examples
+lazy from botross.painting.sketches.reading import read_sketch
 
 app = typer.Typer(name="examples", help="Add and check the app's example pictures.", no_args_is_help=True)
 
@@ -23,7 +26,7 @@ def add(
     folder: Folder = None,
 ) -> None:
     """Shrink a picture, strip its location and other metadata, and store it with its credit."""
-    typer.echo(add_example(file, kind, author=author, licence=licence, title=title, folder=folder).path)
+    typer.echo(add_example(file, kind, redraw, author=author, licence=licence, title=title, folder=folder).path)
 
 
 @app.command()
@@ -31,7 +34,11 @@ def check(folder: Folder = None) -> None:
     """Check that every example is readable, small, credited and free of location data."""
     if folder and not folder.is_dir():
         raise BotRossError(f"{folder}: is not a folder")
-    if problems := check_examples(folder):
+    if problems := check_examples(redraw, folder):
         typer.echo("\n".join(problems), err=True)
         raise BotRossError("move these files out of the folder, and bring them back with `botross examples add`")
     typer.echo("Every example is in order.")
+
+
+def redraw(sketch: Path) -> Image.Image:
+    return draw_labels(read_sketch(sketch, BRUSHES))

@@ -12,8 +12,7 @@ from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
 from botross.painting.options import PaintOptions
 lazy from botross.core.brushes import BRUSHES
-lazy from botross.core.files import refuse_overwriting
-lazy from botross.core.images import save_image
+lazy from botross.core.images import save_image, software_tag
 lazy from botross.painting.sketches.reading import read_sketch
 
 app = typer.Typer()
@@ -41,8 +40,8 @@ def paint(
     if mood_from and mood != "auto":
         raise BotRossError("give --mood or --mood-from, not both")
     colours = dict(_split_colour(text) for text in colour or [])
-    targets = picture_targets(sketches, out)
-    refuse_overwriting(targets, [*sketches, mood_from] if mood_from else sketches)
+    mark = software_tag("Bot Ross painting")
+    targets = picture_targets(sketches, out, mark, [mood_from] if mood_from else [])
 
     # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
     painter = botross.Painter.from_pretrained(model) if model else None
@@ -50,7 +49,8 @@ def paint(
     painter = painter or botross.Painter.from_pretrained()
 
     for labels, target in zip(label_maps, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
-        save_image(painter.paint(labels, seed=seed, mood=mood_from or mood, colours=colours, scale=scale), target)
+        painting = painter.paint(labels, seed=seed, mood=mood_from or mood, colours=colours, scale=scale)
+        save_image(painting, target, mark)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 
 

@@ -72,6 +72,13 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise BotRossError(f"{existing[identity]}: is also an input; choose another output")
 
 
+def refuse_foreign(outputs: Iterable[Path], is_ours: Callable[[Path], bool]) -> None:
+    """For outputs whose names the user did not give: raise if one exists and no earlier run of ours wrote it."""
+    for path in outputs:
+        if path.exists() and not is_ours(path):
+            raise BotRossError(f"{path}: exists, and this command did not make it; move it, or choose another folder")
+
+
 def _identity(path: Path) -> tuple[int, int] | None:
     """The same for every name of one file; None if there is no such file."""
     try:
@@ -94,5 +101,7 @@ def _check_writable(target: Path) -> None:
                 (folder / name).lstat()  # raises if the file system cannot hold this name
         if real.exists() and not real.is_file():  # moving a file onto a device or a pipe would destroy it
             raise OSError("It is a folder" if real.is_dir() else "It is not a regular file")
+        if real.exists() and not real.stat().st_mode & 0o222:
+            raise OSError("It is read-only")
     except OSError as error:
         raise BotRossError(f"{target}: cannot be written ({error.strerror or error})") from error

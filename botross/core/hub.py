@@ -1,9 +1,11 @@
 """Turning a folder or a Hub id into a local folder, and the Hub's failures into plain messages."""
 
-import os
+import math
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,9 @@ MODEL_FILES = ["*.json", "*.safetensors"]
 DATASET_FILES = ["*.parquet"]
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\S+))?", re.ASCII)
-_CAUSES = {
+_ADVICE = {
     401: "it does not exist, or it needs a valid token (run `hf auth login`, or set HF_TOKEN)",
-    403: "your token has no access to it",
     404: "the Hub has no such repository or revision, or your token cannot see it",
-    429: "the Hub is limiting your requests; try again in five minutes",
 }
 
 
@@ -40,9 +40,15 @@ def split_hub_id(text: str) -> tuple[str, str | None] | None:
     return (match["repo"], match["revision"]) if match else None
 
 
-def on_zero_gpu() -> bool:
-    """Whether this is a ZeroGPU Space, where CUDA looks available but may be used only in a lent call."""
-    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+def seconds_to_wait(headers: Mapping[str, str]) -> int | None:
+    """How long a server asks us to wait, in `Retry-After` (seconds or a date) or in the Hub's `RateLimit`."""
+    asked = headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return int(asked)
+    if date := parsedate_tz(asked):
+        return max(0, math.ceil(mktime_tz(date) - time.time()))
+    limit = huggingface_hub.utils.parse_ratelimit_headers(headers)
+    return limit.reset_in_seconds if limit else None
 
 
 @contextmanager
@@ -82,12 +88,16 @@ def _repair(snapshot: Path, repo: str, kind: str) -> None:
 
 
 def _cause(error: BaseException) -> str:
-    """The HTTP status in words, if one lies behind `error`; otherwise the error at the root."""
-    status = getattr(getattr(error, "response", None), "status_code", 0)
-    if status >= 500:
-        return f"the Hub is down ({status}); try again later"
-    if status >= 400:
-        return f"{_CAUSES.get(status) or getattr(error, 'server_message', None) or 'the Hub refused'} ({status})"
-    if error.__cause__:
-        return _cause(error.__cause__)
-    return f"{' '.join(str(error).split()) or 'no answer'} ({type(error).__name__})"
+    """The Hub's answer, with the reason that it gave, if one lies behind `error`; otherwise the error at the root."""
+    response = getattr(error, "response", None)
+    if response is None or response.status_code < 400:
+        if error.__cause__:
+            return _cause(error.__cause__)
+        return f"{' '.join(str(error).split()) or 'no answer'} ({type(error).__name__})"
+    status = response.status_code
+    advice = _ADVICE.get(status, "the Hub is down; try again later" if status >= 500 else "the Hub refused")
+    if status == 429:
+        wait = seconds_to_wait(response.headers)
+        advice = f"the Hub is limiting your requests; try again {f'in {wait} seconds' if wait else 'later'}"
+    reason = " ".join((getattr(error, "server_message", None) or response.reason_phrase).split())
+    return f"{advice} ({status}: {reason})"

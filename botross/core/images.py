@@ -3,12 +3,15 @@
 import base64
 import io
 import os
+import struct
 import warnings
+from contextlib import ExitStack, suppress
+from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
@@ -16,13 +19,38 @@ from botross.core.files import written_whole
 ImageSource = str | os.PathLike[str] | bytes | Image.Image
 
 MAX_PIXELS = 120_000_000
-READ_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP")
 WRITE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 SUFFIXES = frozenset(
     {*WRITE_FORMATS, ".jfif", ".mpo", ".gif", ".avif", ".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp"}
 )
 
-register_heif_opener()
+# How to turn a picture upright, for each EXIF orientation.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# The JPEG decoder reads up to eight bytes ahead, and so fails on a whole picture that has no end marker, as some
+# phones' panoramas do. These eight escaped bytes are no valid code, so a file that lost pixels still runs out.
+_JPEG_PADDING = b"\xff\x00" * 8
+_DECODER_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, LookupError, TypeError, struct.error)
+
+
+def _set_up_pillow() -> tuple[str, ...]:
+    """Lift Pillow's limit of 1 MB on a PNG's metadata, add HEIF, and return the formats that can be read."""
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+    formats = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "TIFF", "BMP")
+    with suppress(ImportError):  # a published pipeline may run without it
+        import_module("pillow_heif").register_heif_opener()
+        return (*formats, "HEIF")
+    return formats
+
+
+READ_FORMATS = _set_up_pillow()
 # Pillow warns from 89 megapixels; MAX_PIXELS is the limit here.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
@@ -39,30 +67,45 @@ def decode_image(source: ImageSource, *, min_side: int | None = None, name: str 
     """
     name = name or name_of(source)
     too_large = BotRossError(f"{name}: is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
-    if isinstance(source, Image.Image):
-        file: io.BytesIO | Path | None = None
-    else:
-        file = io.BytesIO(source) if isinstance(source, bytes) else Path(source)
     try:
-        image = source if isinstance(source, Image.Image) else Image.open(file or "", formats=READ_FORMATS)
-        try:
+        with ExitStack() as stack:
+            if isinstance(source, Image.Image):
+                image = source
+            else:
+                file = io.BytesIO(source) if isinstance(source, bytes) else stack.enter_context(Path(source).open("rb"))
+                image = _open(file, name)
+                if min_side:
+                    image.draft(None, (min_side, min_side))
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            if min_side and file:
-                image.draft(None, (min_side, min_side))
-            return ImageOps.exif_transpose(image)
-        finally:
-            if file:
-                image.close()
+            return _upright(image)
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
-        empty = source == b"" or (isinstance(file, Path) and file.stat().st_size == 0)
-        cause = "is empty" if empty else f"is not a readable picture ({', '.join(READ_FORMATS)})"
-        raise BotRossError(f"{name}: {cause}") from None
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        raise BotRossError(f"{name}: is not a readable picture ({', '.join(READ_FORMATS)})") from None
+    except _DECODER_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"is truncated or damaged ({' '.join(str(error).split())})"
         raise BotRossError(f"{name}: {cause}") from error
+
+
+def _open(file: BinaryIO, name: str) -> Image.Image:
+    start = file.read(2)
+    if not start:
+        raise BotRossError(f"{name}: is empty")
+    if start == b"\xff\xd8":
+        file = io.BytesIO(start + file.read() + _JPEG_PADDING)
+    return Image.open(file, formats=READ_FORMATS)
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """An upright copy without EXIF. Pillow's `exif_transpose` would write the tags anew, and fail on odd ones."""
+    image.load()
+    turn = None
+    with suppress(*_DECODER_ERRORS):  # viewers ignore EXIF that they cannot read
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    upright = image.copy() if turn is None else image.transpose(turn)
+    upright.info = {key: image.info[key] for key in ("icc_profile", "transparency") if key in image.info}
+    return upright
 
 
 def alpha_of(image: Image.Image) -> Image.Image | None:
@@ -116,13 +159,20 @@ def output_format(path: Path) -> str:
     return WRITE_FORMATS[path.suffix.lower()]
 
 
-def save_image(image: Image.Image, path: Path) -> None:
+def software_tag(software: str) -> bytes:
+    """EXIF data that names the program that made a picture."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = software
+    return exif.tobytes()
+
+
+def save_image(image: Image.Image, path: Path, exif: bytes = b"") -> None:
     """Write `image` whole or not at all, in the format of the path's suffix."""
     kind = output_format(path)
     if kind == "JPEG" and image.has_transparency_data:
         image = to_rgb(image)
     with written_whole(path) as scratch:
-        image.save(scratch, kind, quality=95, compress_level=2)
+        image.save(scratch, kind, quality=95, compress_level=2, exif=exif)
 
 
 def data_url(picture: Image.Image, kind: str = "jpeg", quality: int = 90) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from botross.core.hub import on_zero_gpu
+from botross.core.startup import on_zero_gpu
 
 
 def best_device() -> torch.device:

@@ -10,6 +10,11 @@ _RARELY = 100_000  # new objects between collections
 _M_ARENA_MAX = -8  # from malloc.h
 
 
+def on_zero_gpu() -> bool:
+    """Whether this is a ZeroGPU Space, where CUDA looks available but may be used only in a lent call."""
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+
+
 def begin() -> None:
     """Call it before torch is imported."""
     # The garbage collector would walk the large libraries' objects again and again as they load.

@@ -1,18 +1,22 @@
 """Bringing the public paintings, label maps and tables into the user's cache."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
+from threading import Event
 
 import httpx
 from filelock import FileLock
 
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL, cache_folder, written_whole
+from botross.core.hub import seconds_to_wait
 
 HOST = "https://raw.githubusercontent.com"
 _PAINTINGS = "jwilber/Bob_Ross_Paintings/daf0fa40b0540a5112c1f3850d4f4d538e3b421d/data"
@@ -30,6 +34,7 @@ ORIGINS = {
     "photos": _NEURAL_STYLE,
 }
 CONNECTIONS = 8
+MAX_WAIT = 3600  # seconds
 
 
 @dataclass(frozen=True)
@@ -95,10 +100,12 @@ def _fill(folder: Path, source: Path | None, progress: Callable[[int, int], obje
     wanted = [file for file in data_files() if not file.is_intact_in(folder)]
     progress(total - len(wanted), total)
 
+    stopped = Event()
+
     def bring(file: DataFile) -> bool:
         if source and not file.is_intact_in(source):
             return False
-        content = (source / file.name).read_bytes() if source else _download(client, file)
+        content = (source / file.name).read_bytes() if source else _download(client, file, stopped)
         with written_whole(folder / file.name) as scratch:
             scratch.write_bytes(content)
         return True
@@ -110,6 +117,7 @@ def _fill(folder: Path, source: Path | None, progress: Callable[[int, int], obje
                 job.result()
                 progress(done, total)
         finally:
+            stopped.set()
             pool.shutdown(cancel_futures=True)
 
     if lacking := [file.name for job, file in jobs.items() if not job.result()]:
@@ -120,18 +128,30 @@ def _fill(folder: Path, source: Path | None, progress: Callable[[int, int], obje
         )
 
 
-def _download(client: httpx.Client, file: DataFile, tries: int = 3) -> bytes:
-    for _ in range(tries):
+def _download(client: httpx.Client, file: DataFile, stopped: Event) -> bytes:
+    """A fault gets three tries. A server that asks us to slow down gets twelve, with the wait that it asks for."""
+    for attempt in count(1):
+        tries, wait = 3, 0
         try:
             content = client.get(file.url).raise_for_status().content
-        except httpx.HTTPStatusError as error:
-            cause = f"the server answered {error.response.status_code} {error.response.reason_phrase}"
-            if error.response.is_client_error:
-                break
-        except httpx.HTTPError as error:
-            cause = f"the connection failed ({str(error) or type(error).__name__})"
-        else:
             if file.matches(content):
                 return content
             cause = "what arrived does not match its checksum"
+        except httpx.HTTPStatusError as error:
+            response = error.response
+            cause = f"the server answered {response.status_code} {response.reason_phrase}"
+            asked = seconds_to_wait(response.headers)
+            if response.status_code == 429 or (response.is_server_error and asked is not None):
+                tries, wait = 12, min(2**attempt, 60) if asked is None else asked
+                cause += f" and wants a wait of {wait} seconds"
+            elif response.is_client_error:
+                break
+        except httpx.HTTPError as error:
+            cause = f"the connection failed ({str(error) or type(error).__name__})"
+        if attempt >= tries or wait > MAX_WAIT:
+            break
+        if wait:
+            logging.getLogger(__name__).warning("%s: %s. Waiting.", file.name, cause)
+        if stopped.wait(wait):
+            break
     raise BotRossError(f"{file.url}: {cause}. Run `botross data fetch` again to go on from here.")

@@ -1,1 +1,1 @@
-"""Publishing: the model, the paired data set and the Space, and examples from contributors."""
+"""Publishing: the model, the paired data set and the Space."""

@@ -37,6 +37,18 @@ def test_several_sketches_keep_their_names_and_the_seed_decides(folder):
     assert load_image("out/a.png") == load_image("out/b.v2.png") != load_image("other/a.png")
 
 
+def test_in_a_folder_only_an_earlier_painting_is_replaced(folder):
+    before = (folder / "a.png").read_bytes()
+    assert "a.png: exists" in paint("a.bmp -o .")
+    assert (folder / "a.png").read_bytes() == before
+    assert paint("a.bmp -o out --scale 1") == paint("a.bmp -o out") == 0
+    assert load_image("out/a.png").width > 800
+    with pytest.raises(SystemExit, match="did not make it"):
+        main(["blobify", "a.bmp", "-o", "out"])
+    (folder / "out/a.png").chmod(0o444)
+    assert "read-only" in paint("a.bmp -o out/a.png")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from botross.core.errors import BotRossError
 from botross.core.images import alpha_of, decode_image, load_image, save_image
@@ -42,7 +42,6 @@ def test_formats_and_modes(kind, mode):
 
 
 def test_heic():
-    # QUARTERS, kept as a file because pi-heif only decodes.
     assert_shows(load_image(Path(__file__).with_name("quarters.heic")), QUARTERS, within=6)
 
 
@@ -70,6 +69,35 @@ def test_pictures_come_upright(kind, orientation, stored_as):
     exif[274] = orientation
     file = encoded(QUARTERS.transpose(Image.Transpose[stored_as]), kind, exif=exif)
     assert_shows(load_image(file), QUARTERS, within=6)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize(
+    "gps_tag",
+    [(5, 2, 2, b"0"), (6, 10, 1, struct.pack("<I", 56)), (0, 3, 2, b"\2\0\2")],
+    ids=["text for a byte", "negative altitude", "numbers for bytes"],
+)
+def test_a_rotated_photo_with_an_oddly_typed_tag_comes_upright_once(kind, gps_tag):
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH HHII HHII I", 8, 2, 274, 3, 1, 6, 0x8825, 4, 1, 38, 0)
+    exif += struct.pack("<H HHI4s I ii", 1, *gps_tag, 0, -5, 1)
+    file = encoded(QUARTERS.transpose(Image.Transpose.ROTATE_90), kind, exif=exif)
+    for source in (file, Image.open(io.BytesIO(file)), decode_image(file)):
+        assert_shows(load_image(source), QUARTERS, within=6)
+
+
+def test_large_or_unreadable_metadata_is_no_obstacle():
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", "history " * 500_000, zip=True)
+    assert load_image(encoded(QUARTERS, pnginfo=text, exif=b"Exif\0\0nonsense")) == QUARTERS
+
+
+@given(st.integers(0, 1000), st.integers(20, 95))
+def test_a_jpeg_needs_no_end_marker_but_all_of_its_pixels(seed, quality):
+    noise = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (40, 56, 3), np.uint8))
+    file = encoded(noise, "JPEG", quality=quality)
+    assert load_image(file[:-2]) == load_image(file)
+    with pytest.raises(BotRossError, match="truncated"):
+        load_image(file[:-150])
 
 
 @pytest.mark.parametrize("kind", ["PNG", "TIFF"])

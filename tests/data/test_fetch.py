@@ -3,7 +3,10 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,6 +29,10 @@ class Origin(BaseHTTPRequestHandler):
         fault = self.server.faults.pop(0) if name == TROUBLED and self.server.faults else None
         if isinstance(fault, int):
             return self.send_error(fault)
+        if isinstance(fault, dict):
+            self.send_response(429)
+            self.send_header("Retry-After", fault["wait"])
+            return self.end_headers()
         content = CONTENTS[name]
         self.send_response(200)
         self.send_header("Content-Length", str(len(content)))
@@ -94,6 +101,18 @@ def test_damaged_files_are_fetched_again_and_scraps_removed(origin):
 def test_passing_faults_are_retried(origin):
     origin.faults = ["cut", 503]
     fetch.fetch_data()
+    assert cached() == CONTENTS
+
+
+def test_a_rate_limit_is_waited_out_unless_that_takes_hours(origin, monkeypatch):
+    waits = []
+    monkeypatch.setattr(fetch, "Event", lambda: SimpleNamespace(wait=waits.append, set=lambda: None))
+    origin.faults = [{"wait": "86400"}]
+    with pytest.raises(BotRossError, match=r"429 .* 86400 seconds"):
+        fetch.fetch_data()
+    origin.faults = [429, {"wait": "7"}, {"wait": formatdate(time.time() + 900, usegmt=True)}, {"wait": "0"}]
+    fetch.fetch_data()
+    assert waits == [2, 7, pytest.approx(900, abs=100), 0]
     assert cached() == CONTENTS
 
 

@@ -8,7 +8,6 @@ from huggingface_hub import constants, hf_api
 from huggingface_hub.utils import _http
 from PIL import Image, ImageFilter
 
-from botross.cli.main import main
 from botross.core.brushes import LEFT_OUT, draw_labels
 from botross.painting.sketches.compose import compose_sketch
 from tests.publish.stand_in import TOKEN, StandInHub
@@ -44,21 +43,6 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr(_http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None}))
         yield server
         server.shutdown()
-
-
-@pytest.fixture
-def botross(capsys):
-    """Runs a command in this process and returns what it printed. A failure raises SystemExit with its message."""
-
-    def run(*arguments):
-        try:
-            main(list(map(str, arguments)))
-        except SystemExit as exit:
-            if exit.code:
-                raise
-        return capsys.readouterr().out
-
-    return run
 
 
 @pytest.fixture

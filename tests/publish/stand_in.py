@@ -45,7 +45,7 @@ class StandInHub(ThreadingHTTPServer):
         self.repos = {}  # by (kind, id)
         self.blobs = {}
         self.requests = []
-        self.faults = {}  # a pattern for "METHOD /path" -> a status, or "drop" to hang up in mid-request
+        self.faults = {}  # a pattern for "METHOD /path" -> a status, (body, status, headers), or "drop" to hang up
 
 
 class Refusal(Exception):
@@ -64,6 +64,8 @@ class Handler(BaseHTTPRequestHandler):
         try:
             if fault is None:
                 self.route(request)
+            elif isinstance(fault, tuple):
+                self.reply(*fault)
             elif fault != "drop":
                 raise Refusal(fault)
         except Refusal as refusal:

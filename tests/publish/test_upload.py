@@ -36,6 +36,12 @@ def test_a_token_that_cannot_write_is_refused_on_opening(remote, monkeypatch, re
         open_repo(repo_id)
 
 
+def test_a_refusal_gives_the_hubs_own_reason(hub):
+    hub.faults = {"repos/create": ({"error": "Add a payment method"}, 403, {})}
+    with pytest.raises(BotRossError, match=r"the Hub refused \(403: Add a payment method\)$"):
+        open_repo("tester/app", "space", space_sdk="gradio")
+
+
 def test_a_bad_id_is_refused_before_any_request(hub, botross):
     with pytest.raises(SystemExit, match="not a repository id"):
         botross("push", "model", "https://huggingface.co/tester/painter")
@@ -88,7 +94,9 @@ def test_with_the_hub_down_a_cached_model_is_used(hub, remote, fault):
         ("tester/other", {}, "no such repository.*404"),
         ("tester/painter@v9", {}, "revision.*404"),
         ("tester/painter", {"": 401}, "valid token.*401"),
-        ("tester/painter", {"": 429}, "limiting.*429"),
+        ("tester/painter", {"": 429}, "limiting.*later.*429"),
+        ("tester/painter", {"": ({}, 429, {"Retry-After": "12"})}, "in 12 seconds"),
+        ("tester/painter", {"": ({}, 429, {"RateLimit": '"api";r=0;t=55'})}, "in 55 seconds"),
         ("tester/painter", {"": 503}, "is down.*503"),
         ("tester/painter", {"safetensors": 503}, "is down.*503"),
         ("tester/painter", {"": "drop"}, "disconnected"),

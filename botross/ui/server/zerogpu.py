@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from botross.core.hub import on_zero_gpu
+from botross.core.startup import on_zero_gpu
 from botross.ui.shared.messages import friendly
 
 GPU_SECONDS = 20
