@@ -38,7 +38,7 @@ from botross.painting.colours.moods import MOODS
 from botross.painting.sketches.compose import compose_sketch
 from botross.ui.paint.pad_messages import CANVAS, pack_sketch
 
-REST, PAUSE = 0.1, 0.2  # as in easel.js
+PREVIEW_SECONDS = 0.15  # as in easel.js
 STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)
 """Ranges of seconds: a stroke, the gap before the next one, and the longer look that follows one in five."""
 FILE_SECONDS = 20
@@ -71,19 +71,18 @@ class Visitor:
     def __init__(self, number: int, http: httpx.AsyncClient, pad: int, tally: Tally) -> None:
         self.number, self.http, self.pad, self.tally = number, http, pad, tally
         self.chance, self.scene = random.Random(number), compose_sketch(number, size=CANVAS)
-        self.wanted, self.shown = Wanted(self.scene, drawing=False), (0.0, "")
+        self.wanted = self.shown = Wanted(self.scene, drawing=False)
         self.palette: Any = None
         self.pictures: list[str] = []
         self.unanswered: list[float] = []
-        self.in_flight: Counter[str] = Counter()
-        self.timers: dict[str, asyncio.TimerHandle] = {}
+        self.painting = False
         self.tasks: set[asyncio.Task[None]] = set()
 
     async def arrive(self) -> None:
         take = {"sketch": pack_sketch(self.scene), "seed": self.number}
         await self.ask("moods", take)
         self.palette = await self.ask("palette", take | {"mood": list(MOODS)[self.number % len(MOODS)]})
-        self.pictures.append(await self.ask("draft", take | {"palette": self.palette}))
+        self.pictures.append(await self.ask("paint", take | {"palette": self.palette}))
 
     async def draw(self, until: float) -> None:
         await asyncio.sleep(self.chance.uniform(0, 2))
@@ -99,12 +98,9 @@ class Visitor:
             self.unanswered.append(self.wanted.since)
             looking = self.chance.random() < 0.2
             await asyncio.sleep(self.chance.uniform(*(LOOK if looking else BETWEEN)))
-            if looking:
-                self.tally.counts["long looks"] += 1
-                self.tally.counts["long looks that got the full picture"] += self.shown == (self.wanted.since, "full")
             if looking and self.chance.random() < 0.2:
                 self.start(self.upload(labels))
-        while self.tasks or self.timers:
+        while self.tasks:
             await asyncio.sleep(0.1)
         self.tally.seconds["stroke"] += [math.inf] * len(self.unanswered)
 
@@ -116,60 +112,33 @@ class Visitor:
 
     def update(self, wanted: Wanted) -> None:
         self.wanted = wanted
-        self.cancel("full")
-        if wanted.drawing:
-            self.draft_soon()
-        else:
-            self.cancel("draft")
-            self.start(self.request("draft", most=3))
+        self.start(self.catch_up(PREVIEW_SECONDS if wanted.drawing else 0))
 
-    def draft_soon(self) -> None:
-        if not self.in_flight["draft"] and "draft" not in self.timers:
-            self.later("draft", REST)
-
-    async def request(self, stage: str, most: int = 1) -> None:
-        if self.in_flight[stage] >= most:
+    async def catch_up(self, delay: float) -> None:
+        await asyncio.sleep(delay)
+        if self.painting or (job := self.wanted) is self.shown:
             return
-        job = self.wanted
         request = {"sketch": pack_sketch(job.labels), "seed": self.number, "palette": self.palette}
-        self.in_flight[stage] += 1
-        picture = await self.ask("drawing" if stage == "draft" and job.drawing else stage, request, job)
-        self.in_flight[stage] -= 1
-        if picture:
-            self.pictures.append(picture)
-            self.shown, now = max(self.shown, (job.since, stage)), time.monotonic()
-            self.tally.seconds["stroke"] += [now - ended for ended in self.unanswered if ended <= job.since]
-            self.unanswered = [ended for ended in self.unanswered if ended > job.since]
-        if self.shown[0] != self.wanted.since:
-            self.draft_soon()
-        elif self.shown[1] == "draft":
-            self.later("full", PAUSE)
+        self.painting = True
+        self.pictures.append(await self.ask("preview" if job.drawing else "paint", request))
+        self.painting, self.shown, now = False, job, time.monotonic()
+        self.tally.seconds["stroke"] += [now - ended for ended in self.unanswered if ended <= job.since]
+        self.unanswered = [ended for ended in self.unanswered if ended > job.since]
+        if not self.wanted.drawing:
+            await self.catch_up(0)
 
-    async def ask(self, action: str, request: Any, job: Wanted | None = None) -> Any:
-        message = {"action": action, "request": request, "visitor": str(self.number), "live": bool(job)}
+    async def ask(self, action: str, request: Any) -> Any:
+        message = {"action": action, "request": request, "visitor": str(self.number)}
         body = {"data": message, "component_id": self.pad, "session_hash": str(self.number), "fn_name": "answer"}
-        while job in (None, self.wanted):
+        while True:
             reply = (await self.http.post("/gradio_api/component_server/", json=body)).raise_for_status().json()
             if "error" not in reply:
-                self.tally.counts[f"replies to {action}"] += reply["result"] is not None
+                self.tally.counts[f"replies to {action}"] += 1
                 return reply["result"]
             if not reply.get("busy"):
                 raise RuntimeError(reply["error"])
             self.tally.counts["busy answers"] += 1
             await asyncio.sleep(self.chance.uniform(0.5, 1.5))
-        return None
-
-    def later(self, stage: str, seconds: float) -> None:
-        def fire() -> None:
-            del self.timers[stage]
-            self.start(self.request(stage))
-
-        self.cancel(stage)
-        self.timers[stage] = asyncio.get_running_loop().call_later(seconds, fire)
-
-    def cancel(self, stage: str) -> None:
-        if timer := self.timers.pop(stage, None):
-            timer.cancel()
 
     def start(self, work: Coroutine[Any, Any, None]) -> None:
         def finished(task: asyncio.Task[None]) -> None:

@@ -52,7 +52,7 @@ def running_app(**variables: str) -> Iterator[str]:
 
 
 def time_stroke(page: Page, chance: random.Random) -> dict[str, float]:
-    """Draw a wavering line for a third of a second, so that drafts are in flight when it ends."""
+    """Draw a wavering line for a third of a second, so that a preview may be in flight when it ends."""
     chance.choice(page.locator(".brushes button").all()).click()
     box = page.locator(".sketch").bounding_box()
     assert box
@@ -62,7 +62,7 @@ def time_stroke(page: Page, chance: random.Random) -> dict[str, float]:
     for step in range(chance.randint(16, 24)):  # the browser takes one move a frame
         page.mouse.move(x + 8 * step, y + chance.uniform(-8, 8))
     page.mouse.up()
-    return page.wait_for_function("times.draft && times.full && times", polling=100).json_value()
+    return page.wait_for_function("times.full && times", polling=100).json_value()
 
 
 def main() -> None:
@@ -77,10 +77,8 @@ def main() -> None:
             page.evaluate(WATCH)
             chance = random.Random(0)
             strokes = [time_stroke(page, chance) for _ in range(STROKES)]
-    print(f"\nstroke end to  median ms  95% ms  ({STROKES} strokes)")
-    for stage in ("draft", "full"):
-        median, slow = np.percentile([stroke[stage] for stroke in strokes], [50, 95])
-        print(f"{stage:13}  {median:9.0f}  {slow:6.0f}")
+    median, slow = np.percentile([stroke["full"] for stroke in strokes], [50, 95])
+    print(f"stroke end to picture, {STROKES} strokes: median {median:.0f} ms, 95% {slow:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,6 @@ class Message(BaseModel):
     request: Any
     visitor: str = Field(max_length=64)
     """A random name that the page gives itself."""
-    live: bool = False
-    """Whether it is for the live painting, so that the visitor's next such message makes it needless."""
 
 
 class Sketch(BaseModel):

@@ -36,9 +36,8 @@ class PadServer:
             "scene": ("quick", int, lambda index: pack_sketch(self.scenes[index % len(self.scenes)][1])),
             "surprise": ("quick", Take, self._surprise),
             "moods": ("quick", Take, self._moods),
-            "draft": ("stroke", PaintRequest, self._draft),
-            "drawing": ("drawing", PaintRequest, self._draft),
-            "full": ("picture", PaintRequest, lambda request: data_url(self.render(request))),
+            "paint": ("stroke", PaintRequest, lambda request: data_url(self.render(request))),
+            "preview": ("preview", PaintRequest, lambda request: data_url(self.render(request))),
             "download": ("file", PaintRequest, lambda request: data_url(self.enlarged(request), "png")),
             "sketch": ("file", str, lambda path: pack_sketch(read_sketch(uploaded_file(path), self.brushes))),
             "photo": ("file", str, lambda path: pack_sketch(self._blobify(uploaded_file(path)))),
@@ -56,7 +55,7 @@ class PadServer:
             def work() -> Any:
                 return act(TypeAdapter(form).validate_python(message.request))
 
-            return {"result": await self._scheduler.run(kind, work, message.visitor, live=message.live)}
+            return {"result": await self._scheduler.run(kind, work, message.visitor)}
         except ValidationError as error:
             return {"error": f"The request is not valid: {error.errors()[0]['msg']}."}
         except NotASketchError:
@@ -64,11 +63,11 @@ class PadServer:
         except BotRossError as error:
             return {"error": for_visitor(error), "busy": isinstance(error, BusyError)}
 
-    def render(self, request: PaintRequest, *, draft: bool = False) -> Image.Image:
+    def render(self, request: PaintRequest) -> Image.Image:
         if len(request.palette) != len(self.brushes):
             raise BotRossError("The palette does not match this painter's brushes.")
         labels, palette = request.sketch.labels(self.brushes), np.array(request.palette, np.float32)
-        return self.studio.painter.render(labels, palette, seed=request.seed, draft=draft)
+        return self.studio.painter.render(labels, palette, seed=request.seed)
 
     def enlarged(self, request: PaintRequest) -> Image.Image:
         return self.studio.painter.enlarge(self.render(request))
@@ -79,9 +78,6 @@ class PadServer:
             return read_sketch(picture, self.brushes)
         except BotRossError:
             return self._blobify(picture)
-
-    def _draft(self, request: PaintRequest) -> str:
-        return data_url(self.render(request, draft=True))
 
     def _blobify(self, picture: ImageSource) -> Labels:
         from botross.core.segmenter import blobify

@@ -14,10 +14,9 @@ let work = null;
 
 // Talking to the server and to the visitor
 
-/** `wanted()` is given for the live painting, and says whether a retry is still of use. Its reply may be null. */
-async function ask(action, request, wanted) {
+async function ask(action, request) {
   for (let tries = 1; ; tries++) {
-    const reply = await server.answer({ action, request, visitor, live: Boolean(wanted) }).catch(() => null);
+    const reply = await server.answer({ action, request, visitor }).catch(() => null);
     if (!reply) throw new Error("The painter did not answer. Your sketch is safe.");
     if (!reply.error) {
       if ($(".status").textContent === BUSY) setStatus("");
@@ -26,7 +25,6 @@ async function ask(action, request, wanted) {
     if (!reply.busy || tries === BUSY_TRIES) throw new Error(reply.error);
     setStatus(BUSY);
     await new Promise((resume) => setTimeout(resume, 500 + 1000 * Math.random()));
-    if (wanted && !wanted()) return null;
   }
 }
 
@@ -36,7 +34,7 @@ async function mixed(sketch, look) {
   return { sketch, seed: look.seed, palette: look.palette };
 }
 
-const paint = async (action, sketch, look, wanted) => ask(action, await mixed(sketch, look), wanted);
+const paint = async (action, sketch, look) => ask(action, await mixed(sketch, look));
 const setStatus = (text) => ($(".status").textContent = text);
 
 async function withStatus(text, job) {
@@ -171,11 +169,9 @@ async function showTakes() {
     return { look, button: make("button", { ariaLabel: `Take ${number}`, onclick: () => change({ look }) }) };
   });
   grid.replaceChildren(...takes.map((take) => take.button));
-  for (const stage of ["draft", "full"]) {
-    for (const { look, button } of takes) {
-      if (grid.hidden || !button.isConnected) return;
-      button.style.backgroundImage = `url(${await paint(stage, sketch, look)})`;
-    }
+  for (const { look, button } of takes) {
+    if (grid.hidden || !button.isConnected) return;
+    button.style.backgroundImage = `url(${await paint("paint", sketch, look)})`;
   }
 }
 

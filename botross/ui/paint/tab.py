@@ -12,11 +12,13 @@ from PIL import Image
 
 from botross.core.brushes import draw_labels
 from botross.core.images import data_url, load_image, shrink
+from botross.painting.options import PaintOptions
 from botross.ui.paint.pad_messages import CANVAS, SendRequest, pack_sketch
 from botross.ui.paint.pad_server import PadServer
 from botross.ui.self_painted import OPENING_PICTURE
 from botross.ui.server.jobs import job
 from botross.ui.server.limits import MAX_FILE_BYTES, PICTURE_QUEUE
+from botross.ui.shared.controls import control
 from botross.ui.shared.studio import Studio, intro
 from botross.ui.shared.theme import asset
 
@@ -85,11 +87,11 @@ def _add_endpoints(studio: Studio) -> None:
     @job
     def paint(
         sketch: str,
-        seed: int = 0,
-        mood: str = "auto",
+        seed: int = PaintOptions.seed,
+        mood: str = PaintOptions.mood,
         mood_from: str | None = None,
         colours: dict[str, str] | None = None,
-        scale: int = 2,
+        scale: int = PaintOptions.scale,
     ) -> Image.Image:
         """Paint a sketch. `mood_from` is a picture whose mood to use; `colours` is like {"sky": "#ff8800"}."""
         chosen = Path(mood_from) if mood_from else mood
@@ -104,6 +106,7 @@ def _add_endpoints(studio: Studio) -> None:
 
     with gr.Group(visible=False):
         file, result, call = gr.File(), gr.Image(format="png"), gr.Button()
-        options = [gr.Number(0, precision=0), gr.Textbox("auto"), gr.File(), gr.JSON(), gr.Number(2, precision=0)]
-    call.click(paint, [file, *options], result, api_name="paint", concurrency_id=PICTURE_QUEUE)
+        seed, mood, scale = (control(PaintOptions, name) for name in ("seed", "mood", "scale"))
+        inputs = [file, seed, mood, gr.File(), gr.JSON(), scale]
+    call.click(paint, inputs, result, api_name="paint", concurrency_id=PICTURE_QUEUE)
     call.click(blobify, file, result, api_name="blobify", concurrency_id=PICTURE_QUEUE)

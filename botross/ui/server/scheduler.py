@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,16 +10,16 @@ from typing import Any, Literal
 from botross.ui.server.cores import share_cores
 from botross.ui.server.limits import BusyError
 
-Kind = Literal["quick", "stroke", "drawing", "picture", "file"]
-"""Palettes and scenes; a draft after a stroke; one during a stroke; a full picture; an upload or a download."""
+Kind = Literal["quick", "stroke", "preview", "file"]
+"""Palettes and scenes; the picture after a stroke; a picture during a stroke; an upload or a download."""
 
-CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 32, "drawing": 32, "picture": 32, "file": 8}
+CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "preview": 32, "file": 8}
 """How many jobs may wait."""
-WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "drawing"), ("stroke", "picture"), ("file",))
-"""The kinds that each thread takes, most urgent first. The first takes nothing slow, so strokes always have one."""
+WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "preview"), ("stroke",), ("file",))
+"""The kinds that each thread takes, most urgent first."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Job:
     kind: Kind
     work: Callable[[], Any]
@@ -29,31 +29,20 @@ class _Job:
 
 class Scheduler:
     def __init__(self) -> None:
-        self._waiting: dict[Hashable, _Job] = {}
+        self._waiting: list[_Job] = []
         self._changed = threading.Condition()
         for kinds in WORKERS:
             threading.Thread(target=self._serve, args=[kinds], daemon=True).start()
 
-    async def run(self, kind: Kind, work: Callable[[], Any], visitor: str, *, live: bool = False) -> Any:
-        """What `work()` returns. Cancelling the call drops the job if it has not started.
-
-        A visitor has one place in the queue for `live` jobs. A newer one takes it over, and the older one returns None.
-        """
-        job, place = _Job(kind, work, visitor), visitor if live else object()
+    async def run(self, kind: Kind, work: Callable[[], Any], visitor: str) -> Any:
+        """What `work()` returns. Cancelling the call drops the job if it has not started."""
+        job = _Job(kind, work, visitor)
         with self._changed:
-            older = self._waiting.get(place)
-            if sum(each.kind == kind and each is not older for each in self._waiting.values()) >= CAPACITY[kind]:
+            if sum(each.kind == kind and not each.result.cancelled() for each in self._waiting) >= CAPACITY[kind]:
                 raise BusyError
-            if older and older.result.set_running_or_notify_cancel():
-                older.result.set_result(None)
-            self._waiting[place] = job
+            self._waiting.append(job)
             self._changed.notify_all()
-        try:
-            return await asyncio.wrap_future(job.result)
-        finally:
-            with self._changed:
-                if self._waiting.get(place) is job:
-                    del self._waiting[place]
+        return await asyncio.wrap_future(job.result)
 
     def _serve(self, kinds: tuple[Kind, ...]) -> None:
         while True:
@@ -67,6 +56,7 @@ class Scheduler:
 
     def _next(self, kinds: tuple[Kind, ...]) -> _Job:
         with self._changed:
-            while not (places := [place for kind in kinds for place, job in self._waiting.items() if job.kind == kind]):
+            while not (jobs := [job for kind in kinds for job in self._waiting if job.kind == kind]):
                 self._changed.wait()
-            return self._waiting.pop(places[0])
+            self._waiting.remove(jobs[0])
+            return jobs[0]

@@ -13,7 +13,7 @@ from botross.ui.paint.pad_server import PadServer
 from botross.ui.shared.studio import Studio
 
 SKY = {"width": 448, "height": 336, "ids": [3], "lengths": [448 * 336]}
-DRAFT = {"sketch": SKY, "seed": 0, "palette": [[[0.5] * 3] * 2] * len(BRUSHES)}
+REQUEST = {"sketch": SKY, "seed": 0, "palette": [[[0.5] * 3] * 2] * len(BRUSHES)}
 
 
 @pytest.fixture(scope="module")
@@ -36,11 +36,11 @@ def test_packing_loses_nothing():
     ("action", "request_", "cause"),
     [
         ("sing", 1, "no such action"),
-        ("draft", None, "not valid"),
-        ("draft", DRAFT | {"sketch": SKY | {"width": 100_000}}, "not valid"),
-        ("draft", DRAFT | {"sketch": SKY | {"lengths": [5]}}, "do not make a canvas"),
-        ("draft", DRAFT | {"sketch": SKY | {"ids": [99]}}, "brush that this painter lacks"),
-        ("draft", DRAFT | {"palette": []}, "does not match"),
+        ("paint", None, "not valid"),
+        ("paint", REQUEST | {"sketch": SKY | {"width": 100_000}}, "not valid"),
+        ("paint", REQUEST | {"sketch": SKY | {"lengths": [5]}}, "do not make a canvas"),
+        ("paint", REQUEST | {"sketch": SKY | {"ids": [99]}}, "brush that this painter lacks"),
+        ("paint", REQUEST | {"palette": []}, "does not match"),
         ("sketch", __file__, "not uploaded"),
     ],
 )

@@ -12,18 +12,18 @@ from botross.ui.server.scheduler import Scheduler
 @pytest.fixture
 def line(monkeypatch):
     """`line(steps)` runs `await steps(ask)` while the one worker is held up, and returns the order of the work."""
-    monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "picture"),))
+    monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "preview"),))
     monkeypatch.setitem(scheduler.CAPACITY, "stroke", 2)
 
     async def run(steps):
         jobs, held, go, order, asked = Scheduler(), threading.Event(), threading.Event(), [], []
 
-        async def ask(kind, visitor, name, **options):
-            asked.append(asyncio.create_task(jobs.run(kind, lambda: order.append(name) or name, visitor, **options)))
+        async def ask(kind, visitor, name):
+            asked.append(asyncio.create_task(jobs.run(kind, lambda: order.append(name) or name, visitor)))
             await asyncio.sleep(0)
             return asked[-1]
 
-        asked.append(asyncio.create_task(jobs.run("picture", lambda: held.set() or go.wait(), "first")))
+        asked.append(asyncio.create_task(jobs.run("preview", lambda: held.set() or go.wait(), "first")))
         await asyncio.to_thread(held.wait)
         try:
             await steps(ask)
@@ -37,23 +37,13 @@ def line(monkeypatch):
 
 def test_strokes_go_first_and_a_full_line_says_busy(line):
     async def steps(ask):
-        await ask("picture", "a", "picture")
+        await ask("preview", "a", "preview")
         await ask("stroke", "b", "one")
         await ask("stroke", "c", "two")
         with pytest.raises(BusyError):
             await (await ask("stroke", "d", "three"))
 
-    assert line(steps) == ["one", "two", "picture"]
-
-
-def test_a_visitors_newer_stroke_takes_the_place_of_their_older_one(line):
-    async def steps(ask):
-        older = await ask("stroke", "a", "older", live=True)
-        await ask("stroke", "b", "another's", live=True)
-        await ask("stroke", "a", "newer", live=True)
-        assert await older is None
-
-    assert line(steps) == ["newer", "another's"]
+    assert line(steps) == ["one", "two", "preview"]
 
 
 def test_a_visitor_who_hangs_up_gives_up_their_place(line):
