@@ -9,10 +9,9 @@ from botross.cli.flags import flag
 from botross.cli.progress import report_skipped, staged_progress
 from botross.core.errors import BotRossError
 from botross.themes.options import Features, Method, ThemeOptions
-lazy from botross.data.collection import open_collection
 lazy from botross.themes.analysis import find_themes
 lazy from botross.themes.clustering.recommend import describe_choice
-lazy from botross.themes.page.report import REPORT, check_output, without_averages
+lazy from botross.themes.page.report import REPORT, check_output
 
 app = typer.Typer()
 
@@ -39,10 +38,9 @@ def cluster(
     """
     titles = dict(map(_split_title, rename or []))
     check_output(out)
-    collection = without_averages(open_collection(folder), out)
     with staged_progress() as progress:
         analysis = find_themes(
-            collection, method=method, k=k, features=features, components=components, seed=seed, progress=progress
+            folder, method=method, k=k, features=features, components=components, seed=seed, progress=progress
         ).rename(titles)
     report_skipped(analysis.skipped)
     for note in analysis.notes:

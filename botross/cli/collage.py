@@ -71,4 +71,6 @@ def collage(
             result.save_animation(staged(animation))
         if sources:
             result.save_sources(staged(sources))
-    typer.echo(f"Wrote {', '.join(map(str, outputs))}: pieces of {len(result.shares())} of {len(collection)} pictures")
+    used = f"pieces of {len(result.shares())} of {len(collection)} pictures"
+    skipped = f", with {len(result.skipped)} skipped" if result.skipped else ""
+    typer.echo(f"Wrote {', '.join(map(str, outputs))}: {used}{skipped}")

@@ -46,7 +46,7 @@ def make_collage(
         count = min(count, max(14, len(collection) // 3))
     count = min(count, len(collection))
     sources: list[Source] = []
-    skipped = []
+    skipped = list(collection.skipped)
     for index in random.permutation(len(collection)):
         try:
             picture = collection.pictures[index]

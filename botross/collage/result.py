@@ -14,9 +14,10 @@ from botross.collage.regions import Array
 from botross.collage.sources import Piece
 from botross.core.animation import save_animation
 from botross.core.errors import BotRossError
-from botross.core.images import save_image, shrink
+from botross.core.images import save_image, shrink, software_tag
 from botross.data.collection import Picture
-from botross.data.spreadsheet import write_table
+from botross.data.folders import COLLAGE_MARK
+from botross.data.tables import write_table
 
 ANIMATION_SIDE = 560
 ANIMATION_FRAMES = 24
@@ -59,12 +60,12 @@ class Collage:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The picture, as PNG, JPEG or WebP."""
-        save_image(self.image, Path(path))
+        save_image(self.image, Path(path), software_tag(COLLAGE_MARK))
 
     def save_animation(self, path: str | os.PathLike[str]) -> None:
         """The build-up, as GIF or WebP: three seconds, then a pause on the finished collage."""
         frames = self.build_up()
-        save_animation(frames, Path(path), frame_ms=3000 // len(frames), last_frame_ms=2500)
+        save_animation(frames, Path(path), frame_ms=3000 // len(frames), last_frame_ms=2500, software=COLLAGE_MARK)
 
     def save_sources(self, path: str | os.PathLike[str]) -> None:
         """`shares` as a CSV file with the columns `file` and `share`."""

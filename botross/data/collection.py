@@ -13,9 +13,10 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.core.images import SUFFIXES, ImageSource, decode_image, load_image, to_rgb
 from botross.data.catalogue import Episode, read_catalogue
+from botross.data.folders import list_pictures
 
 Progress = Callable[[str, int, int], object]
-"""Called with what is going on, the steps done and the steps in all."""
+"""Called with the name of the stage, the steps done and the total number of steps."""
 
 
 class UnreadablePictureError(BotRossError):
@@ -29,7 +30,7 @@ class Picture:
     source: ImageSource
 
     def load(self, max_side: int | None = None, *, min_side: int | None = None) -> Image.Image:
-        """Upright sRGB, shrunk to `max_side`; or, to save time, perhaps shrunk but with no side under `min_side`."""
+        """Upright sRGB, shrunk to `max_side`. With `min_side` instead, a JPEG may be decoded at that size or more."""
         try:
             if min_side:
                 return to_rgb(decode_image(self.source, min_side=min_side, name=self.name))
@@ -62,10 +63,13 @@ class Collection:
     """Where the pictures lie. Uploads and pictures in memory have none."""
     read_episodes: Callable[[], dict[str, Episode]] = field(default=dict, compare=False, repr=False)
     """Titles, tags and the like by picture name, for the pictures that have them."""
+    skipped: tuple[str, ...] = ()
+    """What was left out of the listing, such as an unreadable subfolder, and why."""
 
     def __post_init__(self) -> None:
         if not self.pictures:
-            raise BotRossError(f"{self.label}: holds no pictures ({' '.join(sorted(SUFFIXES))})")
+            cause = "; ".join(self.skipped) or " ".join(sorted(SUFFIXES))
+            raise BotRossError(f"{self.label}: holds no pictures ({cause})")
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -90,20 +94,13 @@ class Collection:
 
     @classmethod
     def from_folder(cls, folder: Path, label: str | None = None) -> Self:
-        """The files with a picture's suffix in `folder` and its subfolders, bar hidden ones, sorted by name."""
+        """The pictures in `folder` and its subfolders, sorted by name."""
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
             raise BotRossError(f"{folder}: is not a folder")
-        pictures = []
-        for parent, subfolders, files in os.walk(folder):
-            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
-            pictures += [
-                Picture(_printable(prefix + name), f"{parent}/{name}")
-                for name in files
-                if name[0] != "." and name[name.rfind(".") :].lower() in SUFFIXES
-            ]
-        pictures.sort(key=lambda each: each.name)
-        return cls(label or _printable(str(folder)), tuple(pictures), folder, partial(_nearby_catalogue, folder))
+        paths, skipped = list_pictures(folder)
+        pictures = tuple(Picture(_printable(name), paths[name]) for name in sorted(paths, key=_printable))
+        episodes = partial(_nearby_catalogue, folder)
+        return cls(label or _printable(str(folder)), pictures, folder, episodes, tuple(map(_printable, skipped)))
 
     @classmethod
     def from_pictures(cls, sources: Iterable[ImageSource], label: str = "Your pictures") -> Self:

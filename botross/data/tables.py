@@ -1,11 +1,14 @@
-"""Reading a CSV table the way spreadsheets save it."""
+"""Reading CSV tables as spreadsheets save them, and writing tables that spreadsheets open correctly."""
 
 import csv
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from botross.core.errors import BotRossError
+from botross.core.files import written_whole
 
 _FLAGS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
@@ -49,6 +52,26 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     except (OSError, csv.Error) as error:
         raise BotRossError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     raise BotRossError(f"{path}: no line names the columns {', '.join(required)}")
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write UTF-8 with a byte order mark, without which Excel garbles accents. None is an empty cell."""
+    with written_whole(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(
+            [_escaped(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+        )
+
+
+def name_finder(names: Sequence[str]) -> Callable[[str], int | None]:
+    """A function from a cell to its position in `names`. It accepts a name with or without our leading apostrophe."""
+    plain = [normalize("NFC", name) for name in names]  # macOS stores an accent apart from its letter
+    positions = {spell(name).strip(): index for spell in (_escaped, str) for index, name in enumerate(plain)}
+    return lambda cell: positions.get(normalize("NFC", cell))
+
+
+def _escaped(cell: str) -> str:
+    """`cell`, behind an apostrophe if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
 
 
 def _records(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[str, list[str]]]:

@@ -15,11 +15,11 @@ from botross.data.collection import Collection, Picture, Progress, UnreadablePic
 from botross.themes.options import MAX_PICTURES, Features
 
 THUMBNAIL = (60, 40)
-"""Averages and colours are read at this size. Blocks of 3 x 2 give the essay's 20 x 20."""
+"""The size at which averages and colours are worked out. Its blocks of 3 x 2 give the 20 x 20 `pixels` features."""
 READ_SIDE = 512
 READERS = min(4, os.cpu_count() or 1)  # each may hold a very large picture
 NETWORK_VERSIONS: dict[Features, int] = {"style": 2, "content": 1}
-"""Part of a cached vector's name. Raise one when that network's vectors change."""
+"""These are part of a cached vector's name. Raise a version when that network's vectors change."""
 
 Vector = NDArray[np.float32]
 
@@ -35,9 +35,7 @@ class Reading:
 
 
 def describe(image: Image.Image, features: Features) -> Vector:
-    """An RGB picture as a vector. Tags are not read from a picture, so for them it is the pixels."""
-    if features not in NETWORK_VERSIONS:
-        return _pixels(image.resize(THUMBNAIL, Image.Resampling.BOX))
+    """The style or content vector of an RGB picture."""
     from botross.themes import networks  # imports torch
 
     return networks.describe(image, features, READERS)

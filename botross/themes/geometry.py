@@ -23,7 +23,7 @@ def squared_lengths(points: Floats) -> Floats:
 
 
 def distances(first: Floats, second: Floats) -> Floats:
-    """(len(first), len(second)). Copies are exactly 0 apart."""
+    """The (len(first), len(second)) Euclidean distances. Equal points are exactly 0 apart."""
     lengths = squared_lengths(first)[:, None] + squared_lengths(second)
     squared = lengths - 2 * (first @ second.T)
     squared[squared < lengths * 1e-13] = 0  # rounding error, which the root would magnify
@@ -31,7 +31,7 @@ def distances(first: Floats, second: Floats) -> Floats:
 
 
 def pair_distances(points: Floats, rows: int = 256) -> Floats:
-    """What scipy's `pdist` returns, many times sooner and without ever holding the square matrix."""
+    """The result of scipy's `pdist`, computed faster by matrix products, `rows` points at a time."""
     pairs = np.empty(len(points) * (len(points) - 1) // 2)
     end = 0
     for top in range(0, len(points), rows):
@@ -47,7 +47,7 @@ def one_hot(labels: Indices, k: int | None = None) -> Floats:
 
 
 def centroids(points: Floats, labels: Indices) -> Floats:
-    """(k, p). Every label from 0 to k - 1 must occur."""
+    """The (k, p) means of the clusters. Every label from 0 to k - 1 must occur."""
     return one_hot(labels).T @ points / np.bincount(labels)[:, None]
 
 

@@ -19,14 +19,14 @@ STYLE_AREA = 96 * 96
 LAYERS = STYLE_LAYERS[:4]
 """All five layers at 128 x 128 take nearly three times as long, and recover the tags with an AUC only 0.01 higher."""
 GRAM_ENTRIES = 600
-"""Of each layer. A fixed random sample keeps distances about right, in 2,400 numbers rather than 348,160."""
+"""How many entries of each Gram matrix are kept. This fixed random sample roughly preserves distances."""
 CONTENT_SIZE = (182, 140)  # 13 x 10 of the network's patches
 
 _starting = Lock()
 
 
 def describe(picture: Image.Image, features: Features, at_once: int) -> NDArray[np.float32]:
-    """Pictures this small go quicker side by side than one after another on all cores."""
+    """Each of `at_once` threads takes one picture on one core, which is faster than sharing cores at this size."""
     load, work = (load_vgg, _style) if features == "style" else (load_dino, _content)
     with _starting:
         load(best_device())
@@ -38,7 +38,7 @@ def describe(picture: Image.Image, features: Features, at_once: int) -> NDArray[
 def _style(picture: Image.Image) -> NDArray[np.float32]:
     """Entries of VGG-16's Gram matrices at four layers. Each layer's part has length 1, so that none dominates."""
     layers = load_vgg(best_device())(to_tensor(resize_to_area(picture, STYLE_AREA)).to(best_device()), LAYERS)
-    # The root keeps a few strongly firing channels from deciding every distance.
+    # The square root keeps a few strongly firing channels from deciding every distance.
     parts = [gram(layer).flatten()[_entries(layer.shape[1])].sqrt() for layer in layers.values()]
     return torch.cat([normalize(part, dim=0) for part in parts]).cpu().numpy()
 
@@ -51,5 +51,5 @@ def _content(picture: Image.Image) -> NDArray[np.float32]:
 
 @cache
 def _entries(channels: int) -> torch.Tensor:
-    # RandomState, because its stream is frozen: vectors in the cache must match tomorrow's.
+    # NumPy promises that RandomState's numbers never change, so cached vectors stay comparable with new ones.
     return torch.from_numpy(np.random.RandomState(0).permutation(channels**2)[:GRAM_ENTRIES])

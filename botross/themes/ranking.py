@@ -8,7 +8,7 @@ from pathlib import Path
 from botross.core.errors import BotRossError
 from botross.core.files import refuse_overwriting
 from botross.data.collection import Collection, CollectionSource, Progress, open_collection
-from botross.data.spreadsheet import write_table
+from botross.data.tables import write_table
 from botross.themes.search import index_styles
 from botross.themes.taste import PooledTaste, pool_tastes, read_ratings, taste_space
 
@@ -50,7 +50,7 @@ def rank_by_taste(
     if not tables:
         raise BotRossError("ratings: give at least one CSV file")
     collection = open_collection(collection)
-    for path in tables:  # a bad one is refused before the slow part
+    for path in tables:  # first, so that a bad table is refused quickly
         read_ratings(path, collection)
     index = index_styles(collection, progress)
     choices = {str(path): read_ratings(path, index.collection) for path in tables}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from botross.data.catalogue import Episode
 from botross.themes.clustering.sweep import sweep
-from botross.themes.geometry import Floats, Indices, neighbours, one_hot, principal_components, sample_indices
+from botross.themes.geometry import Floats, Indices, neighbours, principal_components, sample_indices
 from botross.themes.options import SAMPLE
 
 VOTERS = 10
@@ -43,27 +43,13 @@ def tag_recovery(points: Floats, labels: Indices, episodes: Sequence[Episode | N
     if not common:
         return None
 
+    from sklearn.metrics import adjusted_rand_score, roc_auc_score  # slow to import
+
     nearest = neighbours(points[tagged], VOTERS)
     vectors = np.stack(list(table.values()), 1).astype(float)
     k = min(len(set(labels[tagged])), len(np.unique(vectors, axis=0)))
     by_tags = next(each for each in sweep(principal_components(vectors), [k]) if each.method == "kmeans")
     return TagRecovery(
-        {tag: roc_auc(has, has[nearest].sum(1)) for tag, has in common.items()},
-        adjusted_rand(by_tags.labels, labels[tagged]),
+        {tag: float(roc_auc_score(has, has[nearest].sum(1))) for tag, has in common.items()},
+        adjusted_rand_score(by_tags.labels, labels[tagged]),
     )
-
-
-# scikit-learn has these two, but importing it takes longer than all the clustering.
-
-
-def roc_auc(has: NDArray[np.bool_], votes: Indices) -> float:
-    """How often a picture with the tag gets more votes than one without. A tie counts half."""
-    return float(np.sign(votes[has, None] - votes[~has]).mean() + 1) / 2
-
-
-def adjusted_rand(first: Indices, second: Indices) -> float:
-    """How far two clusterings agree on which pairs belong together: 0 is chance and 1 is wholly."""
-    shared = one_hot(first).T @ one_hot(second)
-    both, one, other, pairs = ((n * (n - 1)).sum() for n in (shared, shared.sum(1), shared.sum(0), shared.sum()))
-    chance, most = one * other / pairs, (one + other) / 2
-    return float((both - chance) / (most - chance)) if most > chance else 1.0

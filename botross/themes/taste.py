@@ -10,8 +10,7 @@ from scipy.special import expit
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
-from botross.data.spreadsheet import name_finder, write_table
-from botross.data.tables import read_table
+from botross.data.tables import name_finder, read_table, write_table
 from botross.themes.geometry import Floats, Indices, distances, principal_components, squared_lengths
 from botross.themes.search import StyleIndex
 
@@ -32,7 +31,7 @@ class Rater:
     own_accuracy: float
     """Held-out accuracy on their choices, of a model of theirs alone. NaN with a single pair."""
     pooled_accuracy: float
-    """The same, of the model of everyone."""
+    """Held-out accuracy on their choices, of the model of everyone's."""
     standings: Floats
     """(n,): each picture's place in their own ranking, from 0 for the last to 1 for the first."""
 
@@ -40,7 +39,7 @@ class Rater:
 @dataclass(frozen=True)
 class PooledTaste:
     scores: Floats
-    """(n,): one point more is odds of e to 1 of being preferred."""
+    """(n,): the difference of two scores is the log odds that the first picture is preferred."""
     accuracy: float
     raters: tuple[Rater, ...]
 
@@ -75,7 +74,7 @@ def learn_scores(points: Floats, choices: Sequence[Choice] | Indices) -> Floats:
     if not len(gaps):
         return np.zeros(len(points))
     # Each choice goes in both ways round, which gives the regression its two classes and doubles its loss.
-    model = LogisticRegression(C=0.5 / PRIOR, fit_intercept=False)
+    model = LogisticRegression(alpha=2 * PRIOR, fit_intercept=False)
     return points @ model.fit(np.r_[gaps, -gaps], np.repeat([1, 0], len(gaps))).coef_[0]
 
 

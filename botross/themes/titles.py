@@ -96,14 +96,14 @@ def make_titles(traits: Mapping[Trait, Flags], labels: Indices) -> list[str]:
     It names traits that half of the members have, or two in five where that is 1.5 times the collection's share.
     """
     table, names = np.stack(list(traits.values()), 1), list(traits)
-    weights = np.array([0.4 if trait.role in ("tone", "layout") else 1 for trait in names])  # things before light
+    weights = np.array([0.4 if trait.role in ("tone", "layout") else 1 for trait in names])  # prefer objects
     titles: list[str] = []
     for shares in one_hot(labels).T @ table / np.bincount(labels)[:, None]:
         lifts = (shares + 0.01) / (table.mean(0) + 0.01)
         true = (shares >= 0.5) | ((shares >= 0.4) & (lifts >= 1.5))
         scores = weights * shares * (0.1 + np.log(lifts))
         telling = [names[index] for index in np.argsort(-scores, stable=True) if true[index]]
-        taken = [sorted(title.split()) for title in titles]  # the same words in another order would not do
+        taken = [sorted(title.split()) for title in titles]  # word order does not make a title different
         titles.append(next(title for title in _candidates(telling) if sorted(title.split()) not in taken))
     return titles
 

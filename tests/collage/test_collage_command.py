@@ -6,6 +6,7 @@ from PIL import Image
 
 from botross import make_collage
 from botross.cli.main import main
+from botross.data.collection import open_collection
 
 
 def run(*arguments):
@@ -36,16 +37,28 @@ def test_options_extras_and_skipped_files(folder, tmp_path, capsys):
     assert "Skipped notes.png: is not a readable picture" in capsys.readouterr().err
 
 
-def test_one_theme(folder, tmp_path):
+def test_collages_saved_among_their_sources_are_not_cut_up(folder):
+    sources, first = open_collection(folder).files, make_collage(folder, size=(40, 30)).image.tobytes()
+    for out, animation in [("c.png", "a.gif"), ("c.jpg", "a.webp"), ("c.webp", "a.gif"), ("c.png", "a.webp")]:
+        assert run(folder, "-o", folder / out, "--animation", folder / animation, "--size=40x30") == 0
+    assert open_collection(folder).files == sources
+    assert Image.open(folder / "c.png").tobytes() == first
+
+
+def test_one_theme(folder, tmp_path, capsys):
     (folder / "scene1.png").rename(folder / "-one\u0301.png")  # as macOS spells it
     table = tmp_path / "assignments.csv"
     table.write_text(
-        "\ufefffile;cluster;title\r\n-oné.png;2;Dusk\r\nscene2.png;1;Dawn\r\ngone.png;3;Noon\r\n", encoding="utf-8"
+        "\ufefffile;cluster;title\r\n-oné.png;2;Dusk\r\nscene2.png;1;Dawn\r\ngone.png;3;Noon\r\nÃ©.png;2;Dusk\r\n",
+        encoding="utf-8",
     )
     common = [folder, "-o", tmp_path / "c.png", "--size=40x30", "--sources", tmp_path / "c.csv", "--assignments", table]
     for theme in ("2", "dusk"):
         assert run(*common, "--theme", theme) == 0
         assert (tmp_path / "c.csv").read_text("utf-8").split()[1:] == ["'-one\u0301.png,1.0"]
+    printed = capsys.readouterr()
+    assert "Skipped Ã©.png: is named in" in printed.err
+    assert "1 of 1 pictures, with 1 skipped" in printed.out
     assert "only: 1 Dawn; 2 Dusk; 3 Noon" in run(*common, "--theme", "night")
     assert "no file of the theme" in run(*common, "--theme", "noon")
 

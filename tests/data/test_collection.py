@@ -1,4 +1,5 @@
 import io
+import os
 
 import pyarrow as pa
 import pytest
@@ -19,13 +20,37 @@ def names(collection):
 
 
 def test_a_folder_is_listed_without_being_read(tmp_path):
-    for name in ("b.JPG", "a/b.png", "notes.txt", "._b.jpg", ".git/c.png"):
+    for name in (
+        "b.JPG",
+        "a/b.png",
+        "notes.txt",
+        "._b.jpg",
+        ".git/c.png",
+        "@eaDir/b.jpg",
+        "#recycle/d.png",
+        "averages/theme-001.png",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     collection = open_collection(tmp_path)
     assert names(collection) == ["a/b.png", "b.JPG"]
     with pytest.raises(BotRossError, match=r"^a/b\.png: is empty"):
         collection.pictures[0].load()
+
+
+def test_linked_folders_are_read_once_and_the_rest_are_named(tmp_path):
+    for name in ("own/z/a.png", "own/@me/c.png", "own/locked/d.png", "far/b.png", "stranger.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for link, target in {"own/far": "far", "own/again": "own/z", "far/loop": "own", "own/up": "."}.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    (tmp_path / "own/locked").chmod(0)
+    locked = not os.access(tmp_path / "own/locked", os.R_OK)  # root reads anything
+    collection = open_collection(tmp_path / "own")
+    (tmp_path / "own/locked").chmod(0o700)
+    assert names(collection) == ["@me/c.png", "far/b.png", *["locked/d.png"] * (not locked), "z/a.png"]
+    up = "up/: is a link to a folder that holds this one"
+    assert collection.skipped == (*["locked/: Permission denied"] * locked, up)
 
 
 def test_an_empty_or_missing_folder_is_named(tmp_path):

@@ -1,3 +1,4 @@
+import codecs
 import csv
 import io
 import os
@@ -22,7 +23,7 @@ from botross.themes.titles import find_traits, make_titles
 
 
 def read_rows(path):
-    return list(csv.DictReader(io.StringIO(path.read_bytes().decode(), newline="")))
+    return list(csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))
 
 
 def flat(*colours):
@@ -128,7 +129,7 @@ def test_the_page_links_only_to_the_web(analysis):
 
 def test_a_large_collection_maps_a_sample_and_says_so(tagged, monkeypatch):
     monkeypatch.setattr(explore, "MAP_PICTURES", 7)
-    monkeypatch.setattr(explore, "SAMPLE", 30)
+    monkeypatch.setattr("botross.themes.findings.SAMPLE", 30)
     page = explorer_page(find_themes(tagged[0]))
     assert len(page["pictures"]) == 7
     assert sum(theme["size"] for theme in page["clusterings"]["kmeans 9"]) == 40
@@ -149,6 +150,7 @@ def test_the_command_survives_a_messy_folder(small, capsys):
             main(["cluster", str(small), "-o", str(out), "--k", k, "--rename", "1=@</script><b>"])
 
     assert re.findall(r"Skipped (\S+):", capsys.readouterr().err) == ["cut.png", "empty.jpg"] * 2
+    assert (out / "assignments.csv").read_bytes().startswith(codecs.BOM_UTF8)  # Excel needs it to read accents
     rows = read_rows(out / "assignments.csv")
     assert len(rows) == 14
     copies = {row["file"] for row in rows if (row["cluster"], row["title"]) == ("1", "'@</script><b>")}
@@ -161,6 +163,23 @@ def test_the_command_survives_a_messy_folder(small, capsys):
     assert "&lt;img src=x&gt;.png" in report
     assert "<img src=x>" not in report
     assert report.count("</script>") == 1
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
+@pytest.mark.parametrize("kind", ["pixels", "style"])
+def test_no_odd_picture_ends_a_run(kind, small):
+    Image.new("RGB", (3000, 1), "red").save(small / "thread.png")
+    (small / "gone.png").symlink_to(small / "nowhere")
+    (small / "drive").symlink_to(small / "unmounted")
+    random = np.random.default_rng(0)
+    for suffix in ("png", "jpg", "webp", "gif", "tiff", "bmp"):
+        Image.open(small / "painting0.png").save(file := small / f"damaged.{suffix}")
+        damaged = np.fromfile(file, np.uint8)
+        damaged[random.integers(24, 120, 6)] = random.integers(256, size=6)
+        damaged.tofile(file)
+    analysis = find_themes(small, features=kind, k=2)
+    assert len(analysis.collection) + len(analysis.skipped) == 17
+    assert {"drive/: No such file or directory", "gone.png: No such file or directory"} <= set(analysis.skipped)
 
 
 def test_saving_never_overwrites_an_input(small, tmp_path):

@@ -18,7 +18,6 @@ from botross.themes.clustering.statistics import centre_statistics, pair_statist
 from botross.themes.clustering.sweep import Clustering, sweep
 from botross.themes.geometry import distances, one_hot, pair_distances, principal_components
 from botross.themes.page.layout import grid_layout
-from botross.themes.tags import adjusted_rand, roc_auc
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 # Few values, so that copies and ties are common.
@@ -97,10 +96,18 @@ def test_the_recommendation_says_when_the_criteria_disagree():
     def candidate(k, **changes):
         return Clustering("kmeans", k, np.zeros(1, int), dict.fromkeys(CRITERIA, 1 / k) | changes)
 
-    assert "All five agree" in recommend([candidate(3), candidate(2)]).why
+    assert "All five criteria agree" in recommend([candidate(3), candidate(2)]).why
     split = recommend([candidate(3, dunn=9), candidate(2)])
     assert split.clustering.k == 2
     assert "disagree: dunn prefers k-means with k = 3" in split.why
+
+
+def test_leaving_out_a_few_pictures_does_not_flip_the_recommendation():
+    random = np.random.default_rng(0)
+    continuum = random.normal(size=(200, 30)) / np.arange(1, 31) ** 0.7  # like paintings, it has no true clusters
+    samples = (continuum[random.permutation(200)[:190]] for _ in range(8))
+    picks = [recommend(list(sweep(sample, [4, 6, 8]))).clustering for sample in samples]
+    assert {(pick.method, pick.k) for pick in picks} == {("kmeans", 4)}
 
 
 @given(coarse_vectors)
@@ -114,10 +121,3 @@ def test_neighbours_on_the_map_are_alike():
     cells, columns = grid_layout(points)
     groups = (cells.argsort() % 6).reshape(-1, columns)
     assert np.mean(groups[:, 1:] == groups[:, :-1]) > 0.7  # at random, 1 in 6
-
-
-@given(*[arrays(np.intp, 12, elements=st.integers(0, 3))] * 2)
-def test_the_tag_scores_are_scikit_learns(first, second):
-    assert adjusted_rand(first, second) == pytest.approx(metrics.adjusted_rand_score(first, second))
-    has = np.r_[True, False, first[2:] > 1]
-    assert roc_auc(has, second) == pytest.approx(metrics.roc_auc_score(has, second))

@@ -12,7 +12,7 @@ TOLERANCE = 2e-5
 """Refining stops once a round lowers the inertia by less than this share."""
 
 
-def spread_start(apart: Floats, k: int, random: np.random.Generator) -> Indices:
+def kmeans_plus_plus(apart: Floats, k: int, random: np.random.Generator) -> Indices:
     """Labels from k-means++ seeding, given (n, n) distances between at least `k` distinct points."""
     centres = [random.integers(len(apart))]
     nearest = apart[centres[0]]

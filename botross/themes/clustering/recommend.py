@@ -23,22 +23,24 @@ def describe_choice(clustering: Clustering) -> str:
 
 
 def recommend(candidates: Sequence[Clustering]) -> Recommendation:
-    """The candidate with the best mean rank over CRITERIA. Of equals, the first."""
+    """The candidate with the highest product of `ch` and `avg.silwidth`; the first one in a tie.
+
+    Both average over every picture, so a small change to the collection changes the product little. `dunn` and `dunn2`
+    hang on one pair of pictures or of themes, so the other criteria are only reported.
+    """
     values = np.array([[each.statistics[name] for name in CRITERIA] for each in candidates])
     if not np.isfinite(values).all(1).any():
         return Recommendation(candidates[0], "There are too few different pictures to compare clusterings.")
-    values = np.nan_to_num(values, nan=-np.inf)
-    ranks = 1 + (values[None] > values[:, None]).sum(1)
-    best = int(ranks.mean(1).argmin())
-    places = ", ".join(f"{name} {rank}" for name, rank in zip(CRITERIA, ranks[best], strict=True))
-    why = f"Of {len(candidates)} clusterings, {describe_choice(candidates[best])} has the best mean rank on five "
-    why += f"criteria that weigh tight themes against distinct ones (its places: {places})."
+    scores = [each.statistics["ch"] * each.statistics["avg.silwidth"] for each in candidates]
+    best = int(np.nanargmax(scores))
+    why = f"Of {len(candidates)} clusterings, {describe_choice(candidates[best])} has the highest product of ch and "
+    why += "avg.silwidth, which weigh tight themes against distinct ones."
     dissent = [
-        f"{name} prefers {describe_choice(candidates[column.argmin()])}"
-        for name, column in zip(CRITERIA, ranks.T, strict=True)
-        if column[best] > 1
+        f"{name} prefers {describe_choice(candidates[np.nanargmax(column)])}"
+        for name, column in zip(CRITERIA, values.T, strict=True)
+        if np.nanmax(column) > column[best]
     ]
-    why += f" The criteria disagree: {'; '.join(dissent)}." if dissent else " All five agree."
+    why += f" The criteria disagree: {'; '.join(dissent)}." if dissent else " All five criteria agree."
     if (silhouette := candidates[best].statistics["avg.silwidth"]) < 0.25:
         why += f" A silhouette of {silhouette:.2f} means that the themes shade into one another: try other values of k."
     return Recommendation(candidates[best], why)

@@ -36,7 +36,7 @@ STATISTICS = {
 
 
 def centre_statistics(points: Floats, labels: Indices) -> dict[str, float]:
-    """The three that need no pairs, and so are exact at any size. Every label from 0 to k - 1 must occur."""
+    """The three statistics that need no distances between pairs. Every label from 0 to k - 1 must occur."""
     sizes = np.bincount(labels)
     n, k, mean = len(labels), len(sizes), points.mean(0)
     total = squared_lengths(points).sum() - n * mean @ mean
@@ -49,7 +49,7 @@ def centre_statistics(points: Floats, labels: Indices) -> dict[str, float]:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def pair_statistics(apart: Floats, labels: Indices) -> dict[str, float]:
-    """The other eleven, from (n, n) distances. One that the clustering leaves undefined is NaN or absent."""
+    """The eleven statistics that need the (n, n) distances. An undefined one is NaN or absent."""
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     n, everyone, shared = len(labels), np.arange(len(labels)), sizes > 1
     if len(sizes) < 2:
@@ -80,7 +80,7 @@ def pair_statistics(apart: Floats, labels: Indices) -> dict[str, float]:
     to_next = (point_sums / sizes).min(1)
     silhouettes = np.where(shared[labels], np.nan_to_num((to_next - to_own) / np.maximum(to_own, to_next)), 0)
 
-    # The correlation with a flag, from the two groups' means.
+    # Pearson's gamma is the correlation of distance with a 0/1 flag, which follows from the two groups' means.
     deviation = np.sqrt(np.vdot(apart, apart) / pairs - (cluster_sums.sum() / pairs) ** 2)
     inner_share = inner_pairs / pairs
     gamma = (between - cluster_sums.trace() / inner_pairs) * np.sqrt(inner_share * (1 - inner_share)) / deviation

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from botross.themes.clustering.kmeans import refine, spread_start
+from botross.themes.clustering.kmeans import kmeans_plus_plus, refine
 from botross.themes.clustering.mixture import fit_mixture
 from botross.themes.clustering.statistics import STATISTICS, centre_statistics, pair_statistics
 from botross.themes.geometry import Floats, Indices, centroids, distances, one_hot, pair_distances, sample_indices
@@ -48,7 +48,7 @@ def sweep(points: Floats, ks: Sequence[int], seed: int = 0, sample_size: int = S
         if distinct < k:  # the sample missed the few pictures that are not copies
             labels, _ = refine(points, cut)
         else:
-            starts = [start, *(spread_start(apart, k, random) for _ in range(RANDOM_STARTS))]
+            starts = [start, *(kmeans_plus_plus(apart, k, random) for _ in range(RANDOM_STARTS))]
             labels, _ = min((refine(sample, each) for each in starts), key=lambda result: result[1])
             if len(sample) < len(points):
                 widened = distances(points, centroids(sample, labels)).argmin(1)

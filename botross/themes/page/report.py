@@ -7,10 +7,10 @@ from PIL import Image
 
 from botross.core.files import refuse_overwriting, written_together
 from botross.core.images import save_image
-from botross.data.collection import Collection
-from botross.data.spreadsheet import write_table
-from botross.themes.analysis import Analysis
+from botross.data.folders import THEME_AVERAGES
+from botross.data.tables import write_table
 from botross.themes.clustering.statistics import STATISTICS
+from botross.themes.findings import Findings
 from botross.themes.page.view import PAGE, explorer_page, templates
 
 ASSIGNMENTS, TABLE, REPORT, AVERAGES = "assignments.csv", "statistics.csv", "report.html", "averages"
@@ -22,19 +22,11 @@ def check_output(folder: Path) -> None:
     refuse_overwriting([folder / ASSIGNMENTS, folder / TABLE, folder / REPORT, _average_path(folder, 1)], [])
 
 
-def without_averages(collection: Collection, folder: Path) -> Collection:
-    """A `collection` of files less the averages that an earlier run left in the output `folder` inside it."""
-    earlier = {path.resolve() for path in _averages_in(folder)}
-    names = {path.name for path in earlier}
-    files = enumerate(collection.files)
-    return collection.subset(index for index, file in files if file.name not in names or file.resolve() not in earlier)
-
-
-def save_analysis(analysis: Analysis, folder: Path) -> None:
+def save_report(analysis: Findings, folder: Path) -> None:
     """Write all of the files or none, replacing those of an earlier run."""
     pictures = analysis.collection.pictures
     averages = {_average_path(folder, theme.number): theme.average for theme in analysis.themes}
-    stale = [path for path in _averages_in(folder) if path not in averages]
+    stale = [path for path in folder.glob(THEME_AVERAGES) if path not in averages]
     refuse_overwriting([*averages, *stale], analysis.collection.files)
     page = templates.get_template("report.html").render(
         analysis=analysis,
@@ -59,7 +51,3 @@ def save_analysis(analysis: Analysis, folder: Path) -> None:
 
 def _average_path(folder: Path, number: int) -> Path:
     return folder / AVERAGES / f"theme-{number:03}.png"
-
-
-def _averages_in(folder: Path) -> list[Path]:
-    return list((folder / AVERAGES).glob("theme-[0-9][0-9][0-9].png"))

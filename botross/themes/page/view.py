@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from botross.core.images import data_url
-from botross.themes.analysis import MAX_TITLE, Analysis
+from botross.themes.findings import MAX_TITLE, Findings
 from botross.themes.geometry import neighbours
 from botross.themes.options import METHODS
 from botross.themes.page.layout import grid_layout
@@ -25,11 +25,11 @@ NEIGHBOURS = 6
 
 templates = Environment(loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 templates.filters["short"] = short
-templates.filters["pathless"] = lambda label: Path(label).name or label  # reports get shared
+templates.filters["pathless"] = lambda label: Path(label).name or label  # a shared report must not reveal paths
 
 
-def explorer_page(analysis: Analysis) -> dict[str, Any]:
-    """What `showExplorer` in explorer.js takes. There a picture is known by its cell on the map."""
+def explorer_page(analysis: Findings) -> dict[str, Any]:
+    """What `showExplorer` in explorer.js takes. It identifies a picture by its cell on the map."""
     mapped = np.array(list(analysis.tiles))
     cells, columns = grid_layout(analysis.points[mapped])
     mapped = mapped[cells.argsort()]
@@ -79,7 +79,7 @@ def _sheet(tiles: Sequence[Image.Image], columns: int) -> dict[str, Any]:
     return {"url": data_url(sheet, quality=70), "columns": columns, "rows": rows}
 
 
-def _details(analysis: Analysis, index: int) -> dict[str, Any]:
+def _details(analysis: Findings, index: int) -> dict[str, Any]:
     name, episode = analysis.collection.pictures[index].name, analysis.episodes[index]
     if not episode:
         return {"index": index, "title": name}

@@ -1,6 +1,6 @@
 
 // Joins the explorer above to Gradio. `page` and `closeup` come from the server; `value` is what it may ask for.
-// `sendEvents` comes from explore_tab.py.
+// `sendEvents` comes from tab.py.
 let explorer, settling;
 const host = {
   changed(view) {

@@ -93,7 +93,10 @@ def test_search_and_taste(page, folder):
         expect(page.get_by_text(f"from {side + 1} choice")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_text("Save my ratings").click()
-    assert [line.split(",")[0] for line in Path(download.value.path()).read_text().splitlines()] == ["winner", *picked]
+    assert [line.split(",")[0] for line in Path(download.value.path()).read_text("utf-8-sig").splitlines()] == [
+        "winner",
+        *picked,
+    ]
 
 
 def test_a_theme_and_a_picture_go_to_the_collage_tab(page):
