@@ -1,6 +1,6 @@
 """Explore on the fetched paintings: its speed beside R and scikit-learn, in Chromium, and on 10,000 pictures.
 
-python -m benchmarks.themes [sweep] [index] [browser] [large] [tags] [taste]
+python -m benchmarks.themes [sweep] [index] [browser] [large] [tags] [stability] [taste]
 """
 
 import os
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,10 @@ from benchmarks.suite.inputs import write_crops
 from botross import find_themes
 from botross.data.collection import open_collection
 from botross.data.fetch import data_folder
+from botross.themes.clustering.recommend import describe_choice, recommend
 from botross.themes.clustering.sweep import sweep
 from botross.themes.features import Vector, describe, read_pictures
-from botross.themes.geometry import principal_components
+from botross.themes.geometry import principal_components, sample_indices
 from botross.themes.options import SWEEP
 from botross.themes.search import index_styles
 from botross.themes.taste import Choice, learn_scores, next_pair, taste_space
@@ -109,6 +111,16 @@ def measure_tags() -> None:
         print(f"Tags by {features:19}AUC {recovery.auc:.2f} ({some}), Rand index at k = 10 {recovery.agreement:.2f}")
 
 
+def measure_stability(runs: int = 30) -> None:
+    """Each run has another seed and leaves out another 5% of the paintings."""
+    pixels = read_pixels(PAINTINGS)
+    picks: Counter[str] = Counter()
+    for seed in range(runs):
+        points = principal_components(pixels[sample_indices(len(pixels), round(0.95 * len(pixels)), seed)])
+        picks[describe_choice(recommend(list(sweep(points, SWEEP, seed))).clustering)] += 1
+    print(f"Recommended in {runs} runs     {dict(picks)}")
+
+
 def measure_taste(raters: int = 50) -> None:
     """Each simulated rater prefers whatever is closer in style to a painting of their own, and errs one time in ten."""
     index, random = index_styles(PAINTINGS), np.random.default_rng(0)
@@ -135,6 +147,7 @@ def main() -> None:
         "browser": time_browser,
         "large": time_large,
         "tags": measure_tags,
+        "stability": measure_stability,
         "taste": measure_taste,
     }
     for name in sys.argv[1:] or parts:
