@@ -22,8 +22,8 @@ def main(
     model: Annotated[str, typer.Argument(help="A run, a model's folder, a Hub id or 'bundled'.")],
     output: Annotated[Path, typer.Option(help="The run's folder. A checkpoint there is resumed.")] = _OUTPUT,
     data: Annotated[str | None, typer.Option(help="The pairs it was trained on; by default the fetched data.")] = None,
-    steps: Annotated[int, typer.Option(min=1, help="One whole picture each.")] = PolishOptions.steps,
-    seed: Annotated[int, typer.Option(min=0)] = PolishOptions.seed,
+    steps: Annotated[int, typer.Option(help=PolishOptions.declared("steps").help)] = PolishOptions.steps,
+    seed: Annotated[int, typer.Option(help=PolishOptions.declared("seed").help)] = PolishOptions.seed,
 ) -> None:
     """Draw a painter's pictures towards the spread of the real paintings."""
     folder = find_model(model)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 import typer
@@ -14,7 +14,11 @@ from botross.publish.upload import open_repo
 from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.loop import Trainer
 from botross.train.models import find_model
-from botross.train.options import PRESETS, Method, Preset, for_method
+from botross.train.options import PRESETS, Method, Preset, TrainingOptions, for_method
+
+
+def _flag(name: str, *names: str) -> Any:
+    return typer.Option(*names, help=TrainingOptions.declared(name).help)
 
 
 def main(
@@ -28,13 +32,13 @@ def main(
     start_from: Annotated[
         str | None, typer.Option(help="A model to fine-tune: a folder, a Hub id or 'bundled'.")
     ] = None,
-    method: Annotated[Method, typer.Option(help="pix2pix and l1 are the baselines.")] = "botross",
-    minutes: Annotated[float | None, typer.Option(min=0.01, help="Time budget, over all resumes.")] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Stop at this step, if time is left.")] = None,
-    batch: Annotated[int | None, typer.Option(min=2, help="Pictures a step, for each process.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0)] = None,
-    checkpoint_seconds: Annotated[float | None, typer.Option(min=0, help="Time between checkpoints.")] = None,
-    compile: Annotated[bool | None, typer.Option("--compile/--no-compile", help="Use torch.compile on CUDA.")] = None,
+    method: Annotated[Method, _flag("method")] = "botross",
+    minutes: Annotated[float | None, _flag("minutes")] = None,
+    steps: Annotated[int | None, _flag("steps")] = None,
+    batch: Annotated[int | None, _flag("batch")] = None,
+    seed: Annotated[int | None, _flag("seed")] = None,
+    checkpoint_seconds: Annotated[float | None, _flag("checkpoint_seconds")] = None,
+    compile: Annotated[bool | None, _flag("compile", "--compile/--no-compile")] = None,
     push_to_hub: Annotated[bool, typer.Option("--push_to_hub", help="Publish the model when it is trained.")] = False,
     hub_model_id: Annotated[str | None, typer.Option("--hub_model_id", help="Default: the run's name.")] = None,
     hub_private_repo: Annotated[bool, typer.Option("--hub_private_repo", help="Create it as private.")] = False,

@@ -3,19 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from botross.core.options import SEEDS, Options, option
+
 Method = Literal["botross", "pix2pix", "l1"]
 Preset = Literal["smoke", "cpu", "gpu"]
 
 
 @dataclass(frozen=True)
-class TrainingOptions:
+class TrainingOptions(Options):
     """A run ends at `steps` or after `minutes` of training, whichever comes first."""
 
-    method: Method = "botross"  # the others are the baselines
-    steps: int = 10_000_000
-    minutes: float = 30
-    seed: int = 0
-    batch: int = 16  # for each process
+    method: Method = option("botross", "pix2pix and l1 are the baselines.")
+    steps: int = option(10_000_000, "Stop at this step, if time is left.", (1, 10**9))
+    minutes: float = option(30, "The time budget, over all resumes.", (0.01, 10**6))
+    seed: int = option(0, "Another seed is another run.", SEEDS)
+    batch: int = option(16, "Pictures a step, for each process.", (1, 4096))
     unpaired: float = 0.5  # the share of a batch's sketches that have no painting
     crop: tuple[int, int] = (320, 256)
     side: int = 388  # paintings are scaled to the area of a square with this side
@@ -28,8 +30,8 @@ class TrainingOptions:
     brush_weight: float = 0.3
     average: float = 0.999  # the decay of the weights' moving average
     enlarger_steps: int = 3000
-    checkpoint_seconds: float = 120
-    compile: bool = True  # on CUDA only
+    checkpoint_seconds: float = option(120, "The time between checkpoints.", (0, 10**6))
+    compile: bool = option(True, "Use torch.compile on CUDA.")
 
     @property
     def paired(self) -> int:
@@ -37,11 +39,11 @@ class TrainingOptions:
 
 
 @dataclass(frozen=True)
-class PolishOptions:
-    steps: int = 900
+class PolishOptions(Options):
+    steps: int = option(900, "Each step paints one whole picture.", (1, 10**9))
     watch: int = 24  # the first steps only gather feature statistics
     rate: float = 3e-4  # divided by the square root of each layer's fan-in
-    seed: int = 0
+    seed: int = option(0, "Another seed is another run.", SEEDS)
     checkpoint_seconds: float = 120
 
 

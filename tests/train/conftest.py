@@ -1,9 +1,16 @@
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
+import timm
 from PIL import Image
 
+from botross.core.backbones import CONVNEXT, DINO
 from botross.core.brushes import draw_labels
 from botross.painting.sketches.compose import compose_sketch
+from botross.train.polish import matching
 
 
 @pytest.fixture
@@ -19,3 +26,30 @@ def pairs_folder(tmp_path):
         Image.fromarray(painting).save(folder / "paintings" / f"view{index}.png")
         Image.fromarray(labels).save(folder / "labels" / f"view{index}.png")
     return folder
+
+
+@pytest.fixture
+def narrow_networks(monkeypatch):
+    """Polishing uses narrow, untrained networks with the architecture of the real ones."""
+    narrow = {DINO: {"embed_dim": 12, "num_heads": 1}, CONVNEXT: {"dims": (8,) * 4, "depths": (1,) * 4}}
+
+    def backbone(repo):
+        return timm.create_model(repo.removeprefix("timm/"), **narrow[repo]).eval().requires_grad_(False)
+
+    monkeypatch.setattr(matching, "timm_backbone", backbone)
+
+
+@pytest.fixture
+def script(monkeypatch, capsys):
+    """Runs a script of `training/` in this process, and returns what it printed."""
+
+    def run(name, *arguments):
+        path = Path(__file__).parents[2] / "training" / f"{name}.py"
+        monkeypatch.setattr(sys, "argv", list(map(str, [path, *arguments])))
+        with pytest.raises(SystemExit) as stop:
+            runpy.run_path(str(path), run_name="__main__")
+        if stop.value.code:
+            raise stop.value
+        return capsys.readouterr().out
+
+    return run

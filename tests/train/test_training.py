@@ -20,7 +20,7 @@ from botross.painting.sketches.compose import compose_sketch
 from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.checkpoint import FILE, read_state
 from botross.train.gan.loss import real_pixels
-from botross.train.loop import Trainer
+from botross.train.loop import Trainer, batch_loader
 from botross.train.models import open_model
 from botross.train.options import PRESETS, for_method
 
@@ -81,6 +81,40 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp
     (tmp_path / "whole" / "checkpoint.pt").write_bytes(b"PK")
     with pytest.raises(BotRossError, match="damaged"):
         Trainer(tmp_path / "whole", options, pairs_folder)
+
+
+def test_a_finished_run_is_left_as_it_is_whatever_is_asked_of_its_folder(pairs_folder, tmp_path):
+    run, options = tmp_path / "run", replace(SMOKE, steps=1)
+    Trainer(run, options, pairs_folder).train()
+    written = {file: file.stat().st_mtime_ns for file in [run / FILE, *(run / "model").rglob("*.*")]}
+    moved = pairs_folder.rename(tmp_path / "moved")
+    Trainer(run, options, moved).train()
+    with pytest.raises(BotRossError, match="its start model: none, but now checksum"):
+        Trainer(run, options, moved, Painter.from_pretrained(run / "model"))
+    Image.new("RGB", (96, 72), "red").save(moved / "paintings" / "view0.png")
+    with pytest.raises(BotRossError, match="its data: 6 pairs with checksum"):
+        Trainer(run, options, moved)
+    assert written == {file: file.stat().st_mtime_ns for file in written}
+
+
+def test_every_pretrained_backbone_gives_the_generator_a_gradient_and_stays_frozen(pairs_folder, tmp_path):
+    options = replace(SMOKE, backbones=("vgg", "resnet", "dino"), colour_weight=0)
+    step = (trainer := Trainer(tmp_path, options, pairs_folder)).train_step
+    frozen = [weight.clone() for weight in step.objective.extractor.parameters()]
+    before = step.average.into8.weight.clone()
+    losses = step(trainer._batches(0)[0], trainer._schedule(0))
+    assert losses["generator/features"] > 0 and all(loss.isfinite() for loss in losses.values())
+    assert not torch.equal(step.average.into8.weight, before)
+    assert all(map(torch.equal, frozen, step.objective.extractor.parameters(), strict=True))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_loader_workers_get_no_copy_of_the_samples():
+    class Unpicklable(list):
+        __reduce_ex__ = None
+
+    assert list(batch_loader(Unpicklable([5, 6, 7]), range(1, 3), workers=1)) == [6, 7]
 
 
 def test_the_time_budget_ends_a_run_and_fine_tuning_starts_from_the_model(pairs_folder, tmp_path):

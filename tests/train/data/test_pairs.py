@@ -47,6 +47,15 @@ def test_every_problem_is_named_at_once(pairs_folder):
         assert any(name in line and cause in line for line in lines), (name, cause)
 
 
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_map_in_foreign_colours_is_refused_and_they_are_named(pairs_folder, mode):
+    colours = np.uint8([[(128, 64, 128), (70, 130, 180), (0, 0, 142)]])
+    label = Image.fromarray(colours).resize((96, 72), Image.Resampling.NEAREST)
+    label.convert(mode, palette=Image.Palette.ADAPTIVE).save(pairs_folder / "labels" / "view0.png")
+    with pytest.raises(BotRossError, match="#00008e, #4682b4, #804080"):
+        load_pairs(pairs_folder)
+
+
 def test_without_data_the_error_says_how_to_get_it():
     with pytest.raises(BotRossError, match="botross data fetch"):
         load_pairs()

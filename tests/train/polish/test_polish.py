@@ -3,12 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import timm
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from botross.core.backbones import CONVNEXT, DINO
 from botross.core.brushes import BRUSHES
 from botross.core.errors import BotRossError
 from botross.painting.enlarger import Enlarger
@@ -17,7 +15,6 @@ from botross.painting.painter import Painter
 from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import load_samples
 from botross.train.options import PolishOptions
-from botross.train.polish import matching
 from botross.train.polish.matching import WINDOW, RunningStatistics, patch_loss, scene_loss, summarise
 from botross.train.polish.polisher import Polisher
 
@@ -55,18 +52,12 @@ def test_running_statistics_hold_the_last_scenes_and_start_with_a_plain_mean():
 
 
 @pytest.fixture
-def polisher(pairs_folder, monkeypatch):
-    """Makes polishers of a tiny painter, which look through narrow networks of the real ones' build."""
-    narrow = {DINO: {"embed_dim": 12, "num_heads": 1}, CONVNEXT: {"dims": (8,) * 4, "depths": (1,) * 4}}
-
-    def backbone(repo):
-        return timm.create_model(repo.removeprefix("timm/"), **narrow[repo]).eval().requires_grad_(False)
-
-    monkeypatch.setattr(matching, "timm_backbone", backbone)
+def polisher(pairs_folder, narrow_networks):
+    """Makes polishers of a tiny painter."""
     samples = load_samples(load_pairs(pairs_folder)["train"], 84)
 
-    def make(run, samples=samples):
-        torch.manual_seed(0)
+    def make(run, samples=samples, seed=0):
+        torch.manual_seed(seed)
         generator = Generator([(brush.name, brush.id, brush.colour) for brush in BRUSHES], (8, 8, 16, 16, 16), 84)
         options = PolishOptions(steps=7, watch=3, rate=0.05)
         return Polisher(run, Painter(generator, Enlarger(8, 2), "cpu"), samples, options, {"steps": 9, "scores": {}})
@@ -88,6 +79,10 @@ def test_a_resumed_polish_ends_where_an_unbroken_one_does_and_drops_the_old_scor
     assert (saved - whole.painter.generator.into8.weight).abs().max() < 0.3 * (saved - before).abs().max()
     record = json.loads((tmp_path / "broken" / "model" / "training.json").read_text())
     assert (record["steps"], record["polish"]["steps"], "scores" in record) == (9, 7, False)
+    with pytest.raises(BotRossError, match="its start model"):
+        polisher(tmp_path / "whole", seed=1)
+    with pytest.raises(BotRossError, match=r"its data: 6 pairs .* but now 5 pairs"):
+        polisher(tmp_path / "whole", whole.samples[1:])
 
 
 def test_polishing_refuses_paintings_that_are_all_framed(polisher, tmp_path):
