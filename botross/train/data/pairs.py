@@ -130,10 +130,10 @@ def _label_ids(label: Image.Image, name: str, brushes: Sequence[Brush]) -> Label
 
 def _refuse_foreign_colours(label: Image.Image, ids: Labels, name: str, brushes: Sequence[Brush]) -> None:
     """A sketch to paint may be in any colours, but in training the nearest brush would silently merge classes."""
-    if np.array_equal(ids, label) or np.array_equal(ids, label.convert("L")):  # it holds ids, not colours
+    if any(np.array_equal(ids, np.asarray(each)) for each in (label, label.convert("L"))):  # it holds ids, not colours
         return
     known = np.array([(255, 255, 255), *(brush.rgb for brush in brushes)])
-    colours, counts = np.unique(np.reshape(to_rgb(label), (-1, 3)), axis=0, return_counts=True)
+    colours, counts = np.unique(np.asarray(to_rgb(label)).reshape(-1, 3), axis=0, return_counts=True)
     foreign = (np.linalg.norm(colours[:, None] - known, axis=2).min(1) > 18) & (counts > 0.002 * ids.size)
     if foreign.any():
         codes = ", ".join(f"#{bytes(colour).hex()}" for colour in colours[foreign])

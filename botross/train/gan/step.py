@@ -59,7 +59,7 @@ class TrainStep:
 
         # The rates are tensors, so that a replayed step sees their new values.
         self.hyperparameters = torch.zeros(len(Hyperparameters._fields), device=device)
-        grouped = [groups(generator.parameters()), {1.0: [*objective.critic.parameters()]}]
+        grouped = groups(generator.parameters()), {1.0: [*objective.critic.parameters()]}
         self.shares = [torch.tensor([*group], device=device) for group in grouped]
         self.rates = [torch.zeros_like(shares) for shares in self.shares]
         self.optimisers = [
