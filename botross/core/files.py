@@ -26,11 +26,11 @@ def written_whole(target: Path) -> Iterator[Path]:
 
     The block makes a file or a folder at that path. A file replaces an older one; a folder needs a free name.
     """
-    if target.name.startswith(PARTIAL):  # an outer block will move it, and knows its name for a message
+    if target.name.startswith(PARTIAL):  # already a scratch path: the outer block moves it and reports errors
         yield target
         return
     _check_writable(target)
-    real = Path(os.path.realpath(target))  # a link stays a link
+    real = Path(os.path.realpath(target))  # write through a link instead of replacing it
     scratch = real.parent / f"{PARTIAL}{secrets.token_hex(6)}{target.suffix}"
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken.add(name)
         if identity := _identity(path):
             existing[identity] = path
-    for source in inputs if existing else ():  # there may be thousands
+    for source in inputs if existing else ():  # skipped if possible, as there may be thousands
         if (identity := _identity(source)) in existing:
             raise BotRossError(f"{existing[identity]}: is also an input; choose another output")
 

@@ -69,7 +69,7 @@ def _local_folder(source: str | Path, kind: str, files: list[str]) -> Path:
     hub_id = split_hub_id(str(source))
     if not hub_id:
         raise BotRossError(f"{source}: is neither a folder nor a Hub id like owner/name or owner/name@revision")
-    with hub_errors(f"{source}: is not a folder, and no such {kind} could be had from the Hub or its cache"):
+    with hub_errors(f"{source}: is not a folder, and no such {kind} could be loaded from the Hub or its cache"):
         repo, revision = hub_id
         folder = Path(huggingface_hub.snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=files))
         if not folder.is_dir():

@@ -8,7 +8,7 @@ from botross.core.startup import on_zero_gpu
 
 
 def best_device() -> torch.device:
-    """CUDA or MPS where present, otherwise the CPU. ZeroGPU lends its device only for the length of a call."""
+    """CUDA or MPS where present, otherwise the CPU. On ZeroGPU, the GPU exists only inside a GPU call."""
     if on_zero_gpu():
         return torch.device("cpu")
     if torch.cuda.is_available():

@@ -1,4 +1,7 @@
-"""Threads that each run torch on one core. torch's own meet after every operation, so a slow one holds up all."""
+"""Thread pools whose workers each run torch on one core.
+
+torch's own threads wait for each other after every operation, so one delayed thread delays them all. These do not.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -8,15 +11,15 @@ import torch
 
 
 @cache
-def lone_workers(purpose: str, count: int) -> ThreadPoolExecutor:
-    """A lasting pool for each `purpose`, so that short jobs never wait behind another's long ones."""
-    workers, everyone, usual = ThreadPoolExecutor(count, purpose), Barrier(count), torch.get_num_threads()
+def single_core_pool(purpose: str, count: int) -> ThreadPoolExecutor:
+    """One lasting pool for each `purpose`, so that short jobs never wait behind another purpose's long ones."""
+    pool, all_started, usual = ThreadPoolExecutor(count, purpose), Barrier(count), torch.get_num_threads()
 
-    def work_alone(_: int) -> None:
-        torch.get_num_threads()  # a thread's first call takes the latest setting, and would undo the next line
+    def use_one_core(_: int) -> None:
+        torch.get_num_threads()  # a thread's first call to torch copies the global setting, so make that call first
         torch.set_num_threads(1)
-        everyone.wait()
+        all_started.wait()
 
-    list(workers.map(work_alone, range(count)))
-    torch.set_num_threads(usual)  # for threads that start later
-    return workers
+    list(pool.map(use_one_core, range(count)))
+    torch.set_num_threads(usual)  # restores the global setting, for threads that start later
+    return pool

@@ -35,7 +35,7 @@ def dataset_files(repo_id: str, source: str | Path | None = None) -> Files:
     catalogue = read_catalogue(data_folder() if source is None else dataset_folder(source))
     files, counts = {}, {}
     for split, rows in pairs.items():
-        # Undecoded, the pictures go up byte for byte.
+        # Without decoding, the pictures are uploaded byte for byte.
         stored = rows.cast_column("painting", datasets.Image(decode=False))
         stored = stored.cast_column("label", datasets.Image(decode=False))
         described = [

@@ -16,14 +16,8 @@ ZERO_GPU = "zero-a10g"
 
 _TOP_FILES = ("app.py", "README.md", "requirements.txt", "LICENSE")
 _PACKAGE_FILES = (
-    *(f"**/*.{suffix}" for suffix in ("py", "js", "css", "html", "md")),
-    *(f"ui/**/*.{suffix}" for suffix in ("svg", "jpg", "webp", "json")),
-    "py.typed",
-    "data/checksums.txt",
-    "train/labelling/outlines.txt",
-    "core/segmenter.safetensors",
-    "painting/weights/**/*.json",
-    "painting/weights/**/*.safetensors",
+    *(f"**/*.{suffix}" for suffix in ("py", "typed", "js", "css", "html", "md", "svg", "jpg", "webp", "safetensors")),
+    *("ui/**/*.json", "painting/weights/**/*.json", "data/checksums.txt", "train/labelling/outlines.txt"),
 )
 
 

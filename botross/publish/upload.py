@@ -51,7 +51,7 @@ def open_repo(repo_id: str, kind: RepoKind = "model", *, private: bool = False, 
     api = huggingface_hub.HfApi()
     with hub_errors(f"{repo_id}: cannot be pushed to"):
         url = api.create_repo(repo_id, repo_type=kind, private=private, exist_ok=True, **if_new)
-        # create_repo passes over a refusal if the repository can be read.
+        # create_repo ignores a refusal if the repository exists and can be read, so check write access too.
         api.auth_check(url.repo_id, repo_type=kind, write=True)
         repo = Repo(url.repo_id, kind, str(url), bool(api.repo_info(url.repo_id, repo_type=kind).private))
     if private and not repo.private:

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from botross.core.threads import lone_workers
+from botross.core.threads import single_core_pool
 
 if TYPE_CHECKING:  # importing it compiles it, which other devices need not wait for
     from botross.style.winograd_tiles import Floats, Gate
@@ -82,7 +82,7 @@ class WinogradLayer(nn.Module):
         else:
             runs = threads * math.ceil(count / threads / TILES_AT_ONCE)
             edges = [index * count // runs for index in range(runs + 1)]
-            list(lone_workers("winograd", threads).map(work, edges, edges[1:]))
+            list(single_core_pool("winograd", threads).map(work, edges, edges[1:]))
 
 
 class _Layer(torch.autograd.Function):

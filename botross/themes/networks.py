@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 
 from botross.core.dino import dino_tokens, load_dino
 from botross.core.runtime import best_device, to_tensor
-from botross.core.threads import lone_workers
+from botross.core.threads import single_core_pool
 from botross.core.vgg import STYLE_LAYERS, gram, load_vgg, resize_to_area
 from botross.themes.options import Features
 
@@ -30,7 +30,7 @@ def describe(picture: Image.Image, features: Features, at_once: int) -> NDArray[
     load, work = (load_vgg, _style) if features == "style" else (load_dino, _content)
     with _starting:
         load(best_device())
-        workers = lone_workers("describing", at_once)
+        workers = single_core_pool("describing", at_once)
     return workers.submit(work, picture).result()
 
 
