@@ -24,7 +24,7 @@ from benchmarks.suite.inputs import write_crops
 from botross import find_themes
 from botross.data.collection import open_collection
 from botross.data.fetch import data_folder
-from botross.themes.clustering.recommend import describe_choice, recommend
+from botross.themes.clustering.recommend import recommend
 from botross.themes.clustering.sweep import sweep
 from botross.themes.features import Vector, describe, read_pictures
 from botross.themes.geometry import principal_components, sample_indices
@@ -117,7 +117,7 @@ def measure_stability(runs: int = 30) -> None:
     picks: Counter[str] = Counter()
     for seed in range(runs):
         points = principal_components(pixels[sample_indices(len(pixels), round(0.95 * len(pixels)), seed)])
-        picks[describe_choice(recommend(list(sweep(points, SWEEP, seed))).clustering)] += 1
+        picks[str(recommend(list(sweep(points, SWEEP, seed))).clustering)] += 1
     print(f"Recommended in {runs} runs     {dict(picks)}")
 
 

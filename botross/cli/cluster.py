@@ -10,7 +10,6 @@ from botross.cli.progress import report_skipped, staged_progress
 from botross.core.errors import BotRossError
 from botross.themes.options import Features, Method, ThemeOptions
 lazy from botross.themes.analysis import find_themes
-lazy from botross.themes.clustering.recommend import describe_choice
 lazy from botross.themes.page.report import REPORT, check_output
 
 app = typer.Typer()
@@ -47,7 +46,7 @@ def cluster(
         typer.echo(note, err=True)
     analysis.save(out)
 
-    typer.echo(f"{len(analysis.collection)} pictures by {features}, {describe_choice(analysis.clustering)}:")
+    typer.echo(f"{len(analysis.collection)} pictures by {features}, {analysis.clustering}:")
     for theme in analysis.themes:
         typer.echo(f"{theme.number:4}. {theme.title} ({len(theme.members)})")
     typer.echo(analysis.recommendation.why)

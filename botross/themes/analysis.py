@@ -65,18 +65,17 @@ def find_themes(
     """
     options = ThemeOptions(method, k, features, components, seed)
     collection = open_collection(collection)
-    known, skipped = collection.read_episodes(), []
+    known = collection.read_episodes()
     if features == "tags":
-        has_tags = [each.name in known and bool(known[each.name].tags) for each in collection.pictures]
-        if not any(has_tags):
+        tagged = {name for name, episode in known.items() if episode.tags}
+        pictures = tuple(each for each in collection.pictures if each.name in tagged)
+        if not pictures:
             raise BotRossError(f"{collection.label}: has no tags; choose the features pixels, style or content")
-        skipped = [
-            f"{each.name}: has no tags" for each, has in zip(collection.pictures, has_tags, strict=True) if not has
-        ]
-        collection = collection.subset(index for index, has in enumerate(has_tags) if has)
+        untagged = (f"{each.name}: has no tags" for each in collection.pictures if each.name not in tagged)
+        collection = replace(collection, pictures=pictures, skipped=(*collection.skipped, *untagged))
 
     mapped = set(sample_indices(len(collection), MAP_PICTURES, seed).tolist())
-    readings, unreadable = read_pictures(collection, features, progress, mapped)
+    readings, skipped = read_pictures(collection, features, progress, mapped)
     episodes = tuple(known.get(each.picture.name) for each in readings)
     tags = tag_table(episodes)
     vectors = np.stack(list(tags.values()), 1) if features == "tags" else np.stack([each.vector for each in readings])
@@ -92,7 +91,7 @@ def find_themes(
     thumbnails = np.stack([each.thumbnail for each in readings])
     return Analysis(
         collection=replace(collection, pictures=tuple(each.picture for each in readings), skipped=()),
-        skipped=(*collection.skipped, *skipped, *unreadable),
+        skipped=tuple(skipped),
         options=options,
         clusterings=tuple(clusterings),
         points=points,

@@ -51,25 +51,20 @@ def read_pictures(
         image = picture.load(READ_SIDE)
         thumbnail = image.resize(THUMBNAIL, Image.Resampling.BOX)
         tile = ImageOps.fit(image, tile_size, Image.Resampling.HAMMING) if index in tiled else None
-        vector = _vector(collection, picture, features, image) if features in NETWORK_VERSIONS else _pixels(thumbnail)
+        pixels = np.asarray(thumbnail.reduce((3, 2)), np.float32).ravel()
+        vector = cached_vector(collection, picture, features, image) if features in NETWORK_VERSIONS else pixels
         return Reading(picture, np.asarray(thumbnail), tile, vector)
 
-    return _read_each(collection, features, read, progress)
+    return read_each(collection, read, progress)
 
 
-def read_vectors(
-    collection: Collection, features: Features, progress: Progress | None = None
-) -> tuple[list[tuple[Picture, Vector]], list[str]]:
-    """Like `read_pictures`, for a network's vectors alone. A picture whose vector is cached is not decoded."""
-    return _read_each(collection, features, lambda _, each: (each, _vector(collection, each, features)), progress)
-
-
-def _read_each[Result](
-    collection: Collection, features: Features, read: Callable[[int, Picture], Result], progress: Progress | None
+def read_each[Result](
+    collection: Collection, read: Callable[[int, Picture], Result], progress: Progress | None
 ) -> tuple[list[Result], list[str]]:
+    """`read(position, picture)` for each picture, on several threads; and why each unreadable one was skipped."""
     if len(collection) > MAX_PICTURES:
         raise BotRossError(f"{collection.label}: has {len(collection):,} pictures, and the limit is {MAX_PICTURES:,}")
-    results, skipped = [], []
+    results, skipped = [], list(collection.skipped)
     pool = ThreadPoolExecutor(READERS)
     try:
         for done, job in enumerate([pool.submit(read, *each) for each in enumerate(collection.pictures)], 1):
@@ -82,14 +77,10 @@ def _read_each[Result](
     finally:
         pool.shutdown(cancel_futures=True)
     if not results:
-        raise BotRossError(f"{collection.label}: none of its files can be read. {skipped[0]}")
+        raise BotRossError(f"{collection.label}: none of its files can be read. {skipped[-1]}")
     return results, skipped
 
 
-def _vector(collection: Collection, picture: Picture, features: Features, image: Image.Image | None = None) -> Vector:
-    name = f"features/{features}-{NETWORK_VERSIONS[features]}/{picture.key}"
-    return cached_array(name, lambda: describe(image or picture.load(READ_SIDE), features), keep=collection.cacheable)
-
-
-def _pixels(thumbnail: Image.Image) -> Vector:
-    return np.asarray(thumbnail.reduce((3, 2)), np.float32).ravel()
+def cached_vector(collection: Collection, picture: Picture, kind: Features, image: Image.Image | None = None) -> Vector:
+    name = f"features/{kind}-{NETWORK_VERSIONS[kind]}/{picture.key}"
+    return cached_array(name, lambda: describe(image or picture.load(READ_SIDE), kind), keep=collection.cacheable)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection, CollectionSource, Progress, open_collection
-from botross.themes.features import READ_SIDE, describe, read_vectors
+from botross.themes.features import READ_SIDE, cached_vector, describe, read_each
 from botross.themes.geometry import Floats, Indices
 
 
@@ -28,6 +28,8 @@ class StyleIndex:
 
 def index_styles(collection: CollectionSource, progress: Progress | None = None) -> StyleIndex:
     collection = open_collection(collection)
-    described, skipped = read_vectors(collection, "style", progress)
+    described, skipped = read_each(
+        collection, lambda _, each: (each, cached_vector(collection, each, "style")), progress
+    )
     pictures, vectors = zip(*described, strict=True)
-    return StyleIndex(replace(collection, pictures=pictures), np.stack(vectors), (*collection.skipped, *skipped))
+    return StyleIndex(replace(collection, pictures=pictures), np.stack(vectors), tuple(skipped))

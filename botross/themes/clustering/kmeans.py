@@ -25,7 +25,7 @@ def kmeans_plus_plus(apart: Floats, k: int, random: np.random.Generator) -> Indi
 
 def refine(points: Floats, labels: Indices) -> tuple[Indices, float]:
     """Move points between clusters while that lowers the inertia, and return both. No cluster is ever emptied."""
-    labels, everyone, k = labels.copy(), np.arange(len(points)), labels.max() + 1
+    labels, everyone, k = labels.copy(), np.arange(len(points)), int(labels.max()) + 1
     lengths = squared_lengths(points)
     sums, sizes = one_hot(labels).T @ points, np.bincount(labels).astype(float)
 

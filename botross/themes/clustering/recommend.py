@@ -1,25 +1,19 @@
 """Choosing a method and a k, and saying why."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from botross.themes.clustering.sweep import Clustering
-from botross.themes.options import METHODS
 
 CRITERIA = ("avg.silwidth", "ch", "pearsongamma", "dunn", "dunn2")
 """These weigh tightness against separation. The rest measure one of the two, and so drift as k grows."""
 
 
-@dataclass(frozen=True)
-class Recommendation:
+class Recommendation(NamedTuple):
     clustering: Clustering
     why: str
-
-
-def describe_choice(clustering: Clustering) -> str:
-    return f"{METHODS[clustering.method]} with k = {clustering.k}"
 
 
 def recommend(candidates: Sequence[Clustering]) -> Recommendation:
@@ -33,10 +27,10 @@ def recommend(candidates: Sequence[Clustering]) -> Recommendation:
         return Recommendation(candidates[0], "There are too few different pictures to compare clusterings.")
     scores = [each.statistics["ch"] * each.statistics["avg.silwidth"] for each in candidates]
     best = int(np.nanargmax(scores))
-    why = f"Of {len(candidates)} clusterings, {describe_choice(candidates[best])} has the highest product of ch and "
+    why = f"Of {len(candidates)} clusterings, {candidates[best]} has the highest product of ch and "
     why += "avg.silwidth, which weigh tight themes against distinct ones."
     dissent = [
-        f"{name} prefers {describe_choice(candidates[np.nanargmax(column)])}"
+        f"{name} prefers {candidates[int(np.nanargmax(column))]}"
         for name, column in zip(CRITERIA, values.T, strict=True)
         if np.nanmax(column) > column[best]
     ]

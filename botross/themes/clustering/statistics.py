@@ -1,7 +1,6 @@
 """Measures of a clustering, named and defined as in `cluster.stats` of R's fpc."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
@@ -10,8 +9,7 @@ from scipy.spatial.distance import squareform
 from botross.themes.geometry import Floats, Indices, centroids, one_hot, squared_lengths
 
 
-@dataclass(frozen=True)
-class Statistic:
+class Statistic(NamedTuple):
     better: Literal["higher", "lower", "neither"]
     meaning: str
 

@@ -10,7 +10,7 @@ from botross.themes.clustering.kmeans import kmeans_plus_plus, refine
 from botross.themes.clustering.mixture import fit_mixture
 from botross.themes.clustering.statistics import STATISTICS, centre_statistics, pair_statistics
 from botross.themes.geometry import Floats, Indices, centroids, distances, one_hot, pair_distances, sample_indices
-from botross.themes.options import SAMPLE, Method
+from botross.themes.options import METHODS, SAMPLE, Method
 
 RANDOM_STARTS = 3
 
@@ -23,6 +23,9 @@ class Clustering:
     """(n,), from 0 for the largest cluster. A mixture may leave fewer than `k` in use."""
     statistics: dict[str, float]
     """Everything in STATISTICS; NaN where it is undefined."""
+
+    def __str__(self) -> str:
+        return f"{METHODS[self.method]} with k = {self.k}"
 
 
 def sweep(points: Floats, ks: Sequence[int], seed: int = 0, sample_size: int = SAMPLE) -> Iterator[Clustering]:

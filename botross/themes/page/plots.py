@@ -1,7 +1,7 @@
 """Each statistic against k, as coordinates for the page's small charts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,11 @@ from botross.themes.clustering.sweep import Clustering
 from botross.themes.options import METHODS
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     name: str
     statistic: Statistic
-    low: str
-    high: str
+    low: float
+    high: float
     lines: dict[str, list[tuple[float, float, Clustering]]]
     """For each method, x and y in 0..1 (y downwards) and the clustering that they stand for."""
 
@@ -37,7 +36,7 @@ def make_plots(clusterings: Sequence[Clustering]) -> list[Plot]:
             low, high = min(value for _, value in values), max(value for _, value in values)
             dots = [(_share(each.k, first, last), 1 - _share(value, low, high), each) for each, value in values]
             lines = {str(method): [dot for dot in dots if dot[2].method == method] for method in METHODS}
-            plots.append(Plot(name, statistic, short(low), short(high), lines))
+            plots.append(Plot(name, statistic, low, high, lines))
     return plots
 
 
