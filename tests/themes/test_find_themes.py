@@ -188,6 +188,14 @@ def test_saving_never_overwrites_an_input(small, tmp_path):
         find_themes(tmp_path / "averages").save(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["report.html", "statistics.csv", "assignments.csv"])
+def test_saving_never_replaces_somebodys_own_file(name, analysis, tmp_path):
+    (tmp_path / name).write_text("Mine")
+    with pytest.raises(BotRossError, match=f"{name}: exists, and this command did not make it"):
+        analysis.save(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Mine"]
+
+
 def test_a_failed_save_leaves_the_earlier_run_as_it_was(small, tmp_path):
     analysis, out = find_themes(small, k=3), tmp_path / "out"
     analysis.save(out)
