@@ -106,7 +106,7 @@ def test_tiny_collections_bound_k(colours, k, found, method, tmp_path):
     "options", [{"k": 0}, {"k": 2.5}, {"k": 101}, {"method": "x"}, {"features": None}, {"seed": -1}]
 )
 def test_bad_options_are_named(options):
-    with pytest.raises(BotRossError, match=f"^{next(iter(options))} must be"):
+    with pytest.raises(BotRossError, match=f"^{next(iter(options))}: must be"):
         find_themes(flat("red"), **options)
 
 
