@@ -30,16 +30,16 @@ def main() -> None:
     labels = compose_sketch(0)
     palette = painter.choose_palette(labels)
     jobs = {
-        "draft": partial(painter.render, labels, palette, draft=True),
         "full": partial(painter.render, labels, palette),
         "full and enlarged": partial(painter.paint, labels),
     }
     print("448 x 336: " + ", ".join(f"{name} {ms:.0f} ms" for name, ms in side_by_side(jobs).items()))
     for side in (256, 512):  # pix2pix takes only multiples of 256
-        painter.generator.register_to_config(side=side)
+        painter.generator.side = side
         labels = compose_sketch(0, (side, side))
-        draft, full = (partial(painter.render, labels, palette, draft=draft) for draft in (True, False))
-        times = side_by_side({"pix2pix": partial(baseline, side, side), "draft": draft, "full": full})
+        times = side_by_side(
+            {"pix2pix": partial(baseline, side, side), "paint": partial(painter.paint, labels, scale=1)}
+        )
         row = (f"{name} {ms:.0f} ms ({times['pix2pix'] / ms:.1f}x)" for name, ms in times.items())
         print(f"{side} x {side}: " + ", ".join(row))
 

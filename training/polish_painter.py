@@ -30,7 +30,7 @@ def main(
     start = Painter.from_pretrained(folder)
     refuse_overwriting([output / "model/generator/config.json"], [folder / "generator/config.json"])
     record = read_record(folder)
-    samples = load_samples(load_pairs(data, start.brushes)["train"], start.generator.config.side)
+    samples = load_samples(load_pairs(data, start.brushes)["train"], start.generator.side)
     Polisher(output, start, samples, PolishOptions(steps=steps, seed=seed), record).polish()
 
 

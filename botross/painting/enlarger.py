@@ -1,20 +1,18 @@
 """A small network that doubles a painting's size and keeps its edges crisp."""
 
 import torch
-from diffusers.configuration_utils import ConfigMixin, register_to_config
-from diffusers.models.modeling_utils import ModelMixin
 from torch import nn
 from torch.nn import functional
 
 from botross.painting.filters import softened, with_coarse_part
 
 
-class Enlarger(ModelMixin, ConfigMixin):  # type: ignore[misc]
+class Enlarger(nn.Module):
     """(N, 3, H, W) in 0..1 to (N, 3, 2H, 2W): bicubic, plus a correction that is zero until it is trained."""
 
-    @register_to_config
     def __init__(self, width: int = 32, depth: int = 6) -> None:
         super().__init__()
+        self.settings = {"width": width, "depth": depth}
         self.layers = nn.Sequential()
         for inputs in (3, *[width] * (depth - 1)):
             conv = nn.Conv2d(inputs, width, 3, padding=1)

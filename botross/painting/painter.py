@@ -1,6 +1,5 @@
 """The painter: a sketch in, a painting out."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -9,20 +8,23 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image
+from safetensors import SafetensorError
 
 from botross.core.brushes import Labels, brush_indices
 from botross.core.errors import BotRossError
 from botross.core.hub import model_folder
 from botross.core.images import ImageSource, load_image
 from botross.core.runtime import best_device, fast_precision, to_picture, to_tensor
+from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.moods import MOODS
-from botross.painting.colours.palettes import Colourist, Palette, layout_of
+from botross.painting.colours.palettes import Colourist, Palette
 from botross.painting.enlarger import Enlarger
-from botross.painting.generator import FORMAT, SIDE_MULTIPLE, Generator
+from botross.painting.generator import SIDE_MULTIPLE, Generator, draw_noise
+from botross.painting.options import PaintOptions
 from botross.painting.sketches.reading import read_sketch
+from botross.painting.storage import load_network, save_network
 
 BUNDLED = Path(__file__).with_name("weights")
-DRAFT_SCALE = 0.715  # half of the pixels
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
 
 
@@ -42,7 +44,7 @@ class Painter:
         self.device = torch.device(device or best_device())
         self.generator = generator.to(self.device).to(memory_format=torch.channels_last)
         self.enlarger = enlarger.to(self.device).to(memory_format=torch.channels_last)
-        self.brushes = generator.brush_set
+        self.brushes = generator.brushes
         banks = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
         self.colourist = Colourist(self.brushes, *banks)
 
@@ -51,22 +53,16 @@ class Painter:
         """The bundled model, a folder or a Hub id (`owner/name[@revision]`). No remote code is run."""
         folder = painter_folder(model)
         try:
-            if json.loads((folder / "generator" / "config.json").read_bytes())["format"] > FORMAT:
-                raise BotRossError(f"{model}: was saved by a newer Bot Ross; upgrade the package")
-            options = {"use_safetensors": True, "torch_dtype": torch.float32}
-            generator = Generator.from_pretrained(folder / "generator", **options)
-            enlarger = Enlarger.from_pretrained(folder / "enlarger", **options)
-        except (OSError, ValueError, KeyError) as error:
+            generator = load_network(Generator, folder / "generator")
+            enlarger = load_network(Enlarger, folder / "enlarger")
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise BotRossError(f"{model}: is not a whole Bot Ross model ({' '.join(str(error).split())})") from error
         return cls(generator, enlarger, device)
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Write what `from_pretrained` reads, in half precision."""
-        for name, network in (("generator", self.generator), ("enlarger", self.enlarger)):
-            config = {key: value for key, value in network.config.items() if not key.startswith("_")}
-            stored = type(network)(**config)  # without the path that it was loaded from
-            stored.load_state_dict(network.state_dict())
-            stored.half().save_pretrained(Path(folder) / name)
+        save_network(self.generator, Path(folder) / "generator")
+        save_network(self.enlarger, Path(folder) / "enlarger")
 
     def paint(
         self,
@@ -82,8 +78,7 @@ class Painter:
         `mood` is one of `moods`, or a picture (a PIL image or a `Path`) to take the colours from. `colours` sets single
         brushes, as in `{"sky": "#ff8800"}`. Another `seed` is another take.
         """
-        if scale not in (1, 2):
-            raise BotRossError(f"The scale must be 1 or 2, not {scale}")
+        scale = PaintOptions(scale=scale).scale
         labels = sketch if isinstance(sketch, np.ndarray) else read_sketch(sketch, self.brushes)
         picture = self.render(labels, self.choose_palette(labels, mood=mood, seed=seed, colours=colours), seed=seed)
         return self.enlarge(picture) if scale == 2 else picture
@@ -97,11 +92,12 @@ class Painter:
         colours: Mapping[str, str] | None = None,
     ) -> Palette:
         """The colours for one take. Keep them while the sketch changes, and the rest of the painting holds still."""
-        rng = np.random.default_rng(_unsigned(seed))
+        seed = PaintOptions(seed=seed).seed
+        rng = np.random.default_rng(seed)
         if not isinstance(mood, str):
             palette = self.colourist.from_picture(load_image(mood, max_side=128), rng)
         elif mood == "auto":
-            palette = self.colourist.for_layout(layout_of(self._indices(labels), len(self.brushes)), _unsigned(seed))
+            palette = self.colourist.for_layout(layout_of(self.indices(labels), len(self.brushes)), seed)
         elif mood in MOODS:
             palette = self.colourist.named(mood, rng)
         else:
@@ -109,15 +105,14 @@ class Painter:
         return self.colourist.recoloured(palette, colours or {}).clip(0, 1)
 
     @torch.inference_mode()
-    def render(self, labels: Labels, palette: Palette, *, seed: int = 0, draft: bool = False) -> Image.Image:
-        """The painting for given colours and noise. A `draft` is a blurred sketch of it in a quarter of the time."""
-        indices = torch.from_numpy(self._indices(labels, DRAFT_SCALE if draft else 1))[None].to(self.device)
+    def render(self, labels: Labels, palette: Palette, *, seed: int = 0) -> Image.Image:
+        """The painting at scale 1, in the given colours and with the noise that `seed` gives."""
+        indices = torch.from_numpy(self.indices(labels))[None].to(self.device)
         colours = torch.tensor(palette, dtype=torch.float32, device=self.device)[None]
-        rng = torch.Generator().manual_seed(_unsigned(seed))
+        noise = draw_noise(indices, torch.Generator().manual_seed(PaintOptions(seed=seed).seed))
         with fast_precision(self.device):
-            shapes = self.generator.block_in(indices, colours, rng)
-            pixels = self.generator.draft(shapes) if draft else self.generator.finish(shapes, rng)
-        picture, size = to_picture(pixels), self._size(labels.shape[1] / labels.shape[0])
+            pixels = self.generator(indices, colours, noise=noise)
+        picture, size = to_picture(pixels), self.size(labels.shape[1] / labels.shape[0])
         return picture.resize(size, Image.Resampling.LANCZOS)
 
     @torch.inference_mode()
@@ -126,25 +121,21 @@ class Painter:
         with fast_precision(self.device):
             return to_picture(self.enlarger.enlarge(to_tensor(picture).to(self.device)))
 
-    def _size(self, aspect: float) -> tuple[int, int]:
+    def size(self, aspect: float) -> tuple[int, int]:
         """The model's area in this shape, or the nearest size that the generator takes if that is within 1%."""
-        side = self.generator.config.side
+        side = self.generator.side
         exact = (max(round(side * aspect**0.5), 1), max(round(side / aspect**0.5), 1))
         native = self.native_size(aspect)
         return native if abs(native[0] / native[1] / aspect - 1) < 0.01 else exact
 
-    def native_size(self, aspect: float, scale: float = 1) -> tuple[int, int]:
+    def native_size(self, aspect: float) -> tuple[int, int]:
         """The size that the generator paints for this shape."""
         stretch = min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT) ** 0.5
-        steps = scale * self.generator.config.side / SIDE_MULTIPLE
+        steps = self.generator.side / SIDE_MULTIPLE
         return max(round(steps * stretch), 1) * SIDE_MULTIPLE, max(round(steps / stretch), 1) * SIDE_MULTIPLE
 
-    def _indices(self, labels: Labels, scale: float = 1) -> NDArray[np.uint8]:
+    def indices(self, labels: Labels) -> NDArray[np.uint8]:
         """The label map as positions in `brushes`, at half the size that is painted."""
         indices = Image.fromarray(brush_indices(labels, self.brushes))
-        width, height = self.native_size(indices.width / indices.height, scale)
+        width, height = self.native_size(indices.width / indices.height)
         return np.array(indices.resize((width // 2, height // 2), Image.Resampling.NEAREST))
-
-
-def _unsigned(seed: int) -> int:
-    return int(seed) % 2**64

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tempfile
 from pathlib import Path
 
 import diffusers
@@ -13,6 +14,7 @@ from botross.painting.painter import Painter, painter_folder
 from botross.painting.sketches.compose import compose_sketch
 from botross.publish.bundle import bundle
 from botross.publish.cards import render_card
+from botross.publish.networks import EnlargerModel, GeneratorModel
 from botross.publish.pipeline import BotRossPipeline
 from botross.publish.upload import Files, Repo
 from botross.train.outputs import RECORD, read_record
@@ -27,17 +29,20 @@ def model_files(repo_id: str, model: str | Path | None = None) -> Files:
     folder = painter_folder(model)
     files: dict[str, Path | bytes] = {"pipeline.py": bundle(BotRossPipeline).encode()}
     index = {"_class_name": ["pipeline", BotRossPipeline.__name__], "_diffusers_version": diffusers.__version__}
-    for part, network in (("generator", painter.generator), ("enlarger", painter.enlarger)):
-        index[part] = [f"modeling_{part}", type(network).__name__]
-        files[f"{part}/modeling_{part}.py"] = bundle(type(network)).encode()
-        for name in (diffusers.utils.CONFIG_NAME, diffusers.utils.SAFETENSORS_WEIGHTS_NAME):
-            files[f"{part}/{name}"] = folder / part / name
+    with tempfile.TemporaryDirectory() as scratch:
+        painter.save_pretrained(scratch)  # in today's format, whichever it came in
+        for part, kind in (("generator", GeneratorModel), ("enlarger", EnlargerModel)):
+            index[part] = [f"modeling_{part}", kind.__name__]
+            files[f"{part}/modeling_{part}.py"] = bundle(kind).encode()
+            files |= {f"{part}/{file.name}": file.read_bytes() for file in Path(scratch, part).iterdir()}
     files["model_index.json"] = json.dumps(index, indent=2).encode()
 
     record = read_record(folder)
     files[RECORD] = json.dumps(record, indent=2).encode()
     files["samples.jpg"] = _samples(painter)
-    files["README.md"] = render_card("model", repo=repo_id, painter=painter, brushes=painter.brushes, record=record)
+    parameters = sum(weight.numel() for weight in (*painter.generator.parameters(), *painter.enlarger.parameters()))
+    facts = {"painter": painter, "brushes": painter.brushes, "parameters": parameters, "record": record}
+    files["README.md"] = render_card("model", repo=repo_id, **facts)
     return files
 
 

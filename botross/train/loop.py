@@ -54,9 +54,9 @@ class Trainer:
         saved = Painter.from_pretrained(run / "model", "cpu") if state and (run / "model").exists() else None
         self.run, self.start, self.template = run, start, saved or start
         if start:
-            options = replace(options, side=start.generator.config.side)
+            options = replace(options, side=start.generator.side)
         if self.template:
-            options = replace(options, widths=tuple(self.template.generator.config.widths))
+            options = replace(options, widths=self.template.generator.widths)
         self.options, self.brushes = options, self.template.brushes if self.template else BRUSHES
         self.accelerator = Accelerator(log_with="tensorboard", project_dir=run)
         samples = self._load(data) if isinstance(data, str | Path | None) else data
@@ -153,7 +153,8 @@ class Trainer:
 
     def _generator(self, like: torch.nn.Module | None, palettes: int = 1) -> Generator:
         brushes = [(brush.name, brush.id, brush.colour) for brush in self.brushes]
-        generator = Generator(brushes, self.options.widths, self.options.side, palettes)
+        settings = self.template.generator.settings if self.template else {"widths": self.options.widths}
+        generator = Generator(**settings | {"brushes": brushes, "side": self.options.side, "palettes": palettes})
         if like:
             checkpoint.restore_weights(generator, like.state_dict())
         return generator

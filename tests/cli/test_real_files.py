@@ -59,7 +59,7 @@ OUTPUTS = {"cluster": "averages/theme-001.png", "example": "photos/{folder}.jpg"
 @pytest.fixture(scope="module")
 def painter():
     painter = Painter.from_pretrained()
-    painter.generator.register_to_config(side=64)
+    painter.generator.side = 64
     return painter
 
 

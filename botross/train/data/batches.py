@@ -11,8 +11,9 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices
+from botross.painting.colours.layouts import layout_of, nearest_layouts
 from botross.painting.colours.moods import MOODS
-from botross.painting.colours.palettes import Colourist, Palette, layout_of
+from botross.painting.colours.palettes import Colourist, Palette
 from botross.painting.sketches.compose import compose_sketch
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
 from botross.train.data.samples import Sample, fit_palette
@@ -93,7 +94,8 @@ class Batches(torch.utils.data.Dataset[Batch]):
         if named:
             return self.colourist.named(str(rng.choice(list(MOODS))), rng).clip(0, 1)
         layout = layout_of(brush_indices(labels[::4, ::4], self.brushes), len(self.brushes))
-        return self.colourist.palettes[rng.choice(np.argsort(self.colourist.distances(layout))[:40])]
+        nearest = nearest_layouts(self.colourist.layouts, layout, self.colourist.names)
+        return self.colourist.palettes[rng.choice(nearest[:40])]
 
     def _view(self, labels: Labels, rng: np.random.Generator) -> tuple[Array, Array]:
         """A random window, as the affine map from the crop to the painting and as the generator's `place`."""

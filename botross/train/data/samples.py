@@ -12,7 +12,8 @@ from PIL import Image
 
 from botross.core.brushes import LEFT_OUT, TREES, Brush, Labels, brush_indices
 from botross.core.images import load_image
-from botross.painting.colours.palettes import Palette, layout_of
+from botross.painting.colours.layouts import layout_of
+from botross.painting.colours.palettes import Palette
 from botross.painting.sketches.blanks import spread
 
 Indices = NDArray[np.uint8]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from botross.painting.generator import colour_map, coverage_of
+from botross.painting.conditioning import colour_map, coverage_of
 from botross.train.data.batches import Batch
 from botross.train.gan.critic import Critic, FeatureExtractor, shares_at
 from botross.train.options import TrainingOptions
@@ -22,7 +22,6 @@ class ForwardPass:
     batch: Batch
     real: Tensor
     fake: Tensor
-    draft: Tensor
     real_views: Sequence[Tensor]
     fake_views: Sequence[Tensor]
     real_coverage: Tensor  # of the part that was looked at; zero where the painting is left out
@@ -46,7 +45,7 @@ class GanLoss:
 
     def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
         real = real_pixels(batch)
-        fake, draft = generator(batch.indices, batch.palette, batch.place)
+        fake = generator(batch.indices, batch.palette, batch.place)
         # The random shift keeps the generator from fitting its patterns to the critic's grid.
         rows, columns = (
             _shifted(whole, part, real.device) for whole, part in zip(real.shape[2:], self.window, strict=True)
@@ -65,7 +64,7 @@ class GanLoss:
         with torch.no_grad():
             real_views = look(real)
         return ForwardPass(
-            batch, real, fake, draft, real_views, look(fake), coverage(batch.real_indices), coverage(batch.indices)
+            batch, real, fake, real_views, look(fake), coverage(batch.real_indices), coverage(batch.indices)
         )
 
     def critic_losses(self, critic: nn.Module, played: ForwardPass) -> Losses:
@@ -95,7 +94,6 @@ class GanLoss:
         losses = {
             "generator/adversarial": -adversarial_weight * realness,
             "generator/colour": self.options.colour_weight * colour,
-            "generator/draft": functional.l1_loss(played.draft.float(), played.fake.detach()),
         }
         if features:
             losses["generator/features"] = self.options.feature_weight * torch.stack(features).sum()

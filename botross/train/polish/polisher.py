@@ -11,13 +11,14 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from tqdm.auto import trange
 
 from botross.core.brushes import brush_indices
 from botross.core.errors import BotRossError
-from botross.painting.colours.palettes import CANDIDATES, layout_of
-from botross.painting.generator import whole_canvas
+from botross.painting.colours.layouts import layout_of
+from botross.painting.colours.palettes import CANDIDATES
+from botross.painting.conditioning import whole_canvas
+from botross.painting.generator import draw_noise
 from botross.painting.painter import Painter
 from botross.train import checkpoint
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
@@ -78,15 +79,13 @@ class Polisher:
         index, learnt = int(rng.integers(len(self.samples))), step - options.watch
         indices, palette = self._sketch(self.samples[index], rng)
         with torch.set_grad_enabled(learnt >= 0):
-            shapes = self.generator.block_in(indices, palette, noise)
-            pixels = self.generator.finish(shapes, noise)
+            pixels = self.generator(indices, palette, noise=draw_noise(indices, noise))
             excess = pixels - pixels.clamp(0, 1)
             scenes, patches = self.features(pixels - excess.detach(), rng)
         if learnt >= 0:
             colour = colour_error(pixels, indices, palette, whole_canvas(indices), torch.ones_like(pixels[:, 0]))
             loss = matching_loss(scenes, patches, self.made, self.real) + (colour - _COLOUR_SLACK).relu()
-            draft = functional.l1_loss(self.generator.draft(shapes.detach()), pixels.detach())
-            (loss + excess.abs().mean() + draft).backward()
+            (loss + excess.abs().mean()).backward()
             self._descend(rate_share(learnt, 20, step / options.steps), average_blend(learnt, 0.99))
         self.made.add(summarise(scenes, patches))
         self.real.add(self._painting(index))
