@@ -4,25 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from botross.collage.compose import make_collage
-    from botross.core.errors import BotRossError
-    from botross.core.segmenter import blobify
-    from botross.painting.painter import Painter
-    from botross.style.distance import style_distance
-    from botross.style.transfer import stylize
-    from botross.themes.analysis import find_themes
-    from botross.themes.ranking import rank_by_taste
-
-__all__ = [
-    "BotRossError",
-    "Painter",
-    "blobify",
-    "find_themes",
-    "make_collage",
-    "rank_by_taste",
-    "style_distance",
-    "stylize",
-]
+    from botross.collage.compose import make_collage as make_collage
+    from botross.core.errors import BotRossError as BotRossError
+    from botross.core.segmenter import blobify as blobify
+    from botross.painting.painter import Painter as Painter
+    from botross.style.distance import style_distance as style_distance
+    from botross.style.transfer import stylize as stylize
+    from botross.themes.analysis import find_themes as find_themes
+    from botross.themes.ranking import rank_by_taste as rank_by_taste
 
 # Imported on first use, so that a feature that needs no torch does not wait for it.
 _HOMES = {
@@ -35,6 +24,7 @@ _HOMES = {
     "style_distance": "style.distance",
     "stylize": "style.transfer",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
