@@ -167,12 +167,18 @@ def software_tag(software: str) -> bytes:
 
 
 def save_image(image: Image.Image, path: Path, exif: bytes = b"") -> None:
-    """Write `image` whole or not at all, in the format of the path's suffix."""
+    """Write `image` whole or not at all, in the format of the path's suffix, with its print resolution if any."""
     kind = output_format(path)
+    dpi = {"dpi": image.info["dpi"]} if "dpi" in image.info else {}
+    if kind == "WEBP" and dpi:  # WebP records it only in EXIF.
+        tags = Image.Exif()
+        tags.load(exif)
+        tags[ExifTags.Base.XResolution], tags[ExifTags.Base.YResolution] = dpi["dpi"]
+        exif = tags.tobytes()
     if kind == "JPEG" and image.has_transparency_data:
         image = to_rgb(image)
     with written_whole(path) as scratch:
-        image.save(scratch, kind, quality=95, compress_level=2, exif=exif)
+        image.save(scratch, kind, quality=95, compress_level=2, exif=exif, **dpi)
 
 
 def data_url(picture: Image.Image, kind: str = "jpeg", quality: int = 90) -> str:

@@ -20,6 +20,7 @@ from botross.painting.colours.moods import MOODS
 from botross.painting.colours.palettes import Colourist, Palette
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import SIDE_MULTIPLE, Generator, draw_noise
+from botross.painting.oil.finish import oil_finish
 from botross.painting.options import PaintOptions
 from botross.painting.sketches.reading import read_sketch
 from botross.painting.storage import load_network, save_network
@@ -73,15 +74,27 @@ class Painter:
         colours: Mapping[str, str] | None = None,
         scale: int = 2,
     ) -> Image.Image:
-        """Paint a sketch in brush colours or a label map, in its shape: 448 x 336 at 4:3, times `scale` (1 or 2).
+        """Paint a sketch in brush colours or a label map, in its shape: 448 x 336 at 4:3, times `scale` (1, 2, 4 or 8).
 
         `mood` is one of `moods`, or a picture (a PIL image or a `Path`) to take the colours from. `colours` sets single
         brushes, as in `{"sky": "#ff8800"}`. Another `seed` is another take.
         """
-        scale = PaintOptions(scale=scale).scale
-        labels = sketch if isinstance(sketch, np.ndarray) else read_sketch(sketch, self.brushes)
+        labels = self.read(sketch)
         picture = self.render(labels, self.choose_palette(labels, mood=mood, seed=seed, colours=colours), seed=seed)
-        return self.enlarge(picture) if scale == 2 else picture
+        return self.at_scale(picture, labels, scale, seed=seed)
+
+    def read(self, sketch: ImageSource | Labels) -> Labels:
+        """The label map that `paint` makes of a sketch."""
+        return sketch if isinstance(sketch, np.ndarray) else read_sketch(sketch, self.brushes)
+
+    def at_scale(self, picture: Image.Image, labels: Labels, scale: int, *, seed: int = 0) -> Image.Image:
+        """What `render` made of `labels`, times `scale`. At 4 and 8 it gets the brushwork of oil on canvas."""
+        options = PaintOptions(seed=seed, scale=scale)
+        if options.scale > 1:
+            picture = self.enlarge(picture)
+        if options.scale > 2:
+            picture = oil_finish(picture, labels, self.brushes, scale=options.scale, seed=options.seed)
+        return picture
 
     def choose_palette(
         self,
