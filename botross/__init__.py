@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from botross.core.errors import BotRossError as BotRossError
     from botross.core.segmenter import blobify as blobify
     from botross.painting.painter import Painter as Painter
+    from botross.painting.replay.clip import make_replay as make_replay
     from botross.style.distance import style_distance as style_distance
     from botross.style.transfer import stylize as stylize
     from botross.themes.analysis import find_themes as find_themes
@@ -20,6 +21,7 @@ _HOMES = {
     "blobify": "core.segmenter",
     "find_themes": "themes.analysis",
     "make_collage": "collage.compose",
+    "make_replay": "painting.replay.clip",
     "rank_by_taste": "themes.ranking",
     "style_distance": "style.distance",
     "stylize": "style.transfer",

@@ -1,7 +1,7 @@
 """`botross paint`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 lazy from tqdm import tqdm
@@ -11,7 +11,9 @@ from botross.cli.flags import ModelOption, flag
 from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
 from botross.painting.options import PaintOptions
+lazy from botross.core.animation import animation_format
 lazy from botross.core.brushes import BRUSHES
+lazy from botross.core.files import refuse_overwriting, written_together
 lazy from botross.core.images import save_image, software_tag
 lazy from botross.painting.sketches.reading import read_sketch
 
@@ -33,6 +35,10 @@ def paint(
         list[str] | None, typer.Option(metavar="BRUSH=COLOUR", help="Such as sky=orange or lake=#204060. Repeatable.")
     ] = None,
     scale: Annotated[int, flag(PaintOptions, "scale")] = PaintOptions.scale,
+    replay: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write a clip of it being painted: .mp4, .gif, .webp or .webm."),
+    ] = None,
     model: ModelOption = None,
 ) -> None:
     """Paint landscapes from sketches."""
@@ -41,16 +47,29 @@ def paint(
         raise BotRossError("give --mood or --mood-from, not both")
     colours = dict(_split_colour(text) for text in colour or [])
     mark = software_tag("Bot Ross painting")
-    targets = picture_targets(sketches, out, mark, [mood_from] if mood_from else [])
+    moods = [mood_from] if mood_from else []
+    targets = picture_targets(sketches, out, mark, moods)
+    if replay:
+        if len(sketches) > 1:
+            raise BotRossError("--replay takes one sketch at a time")
+        animation_format(replay)
+        refuse_overwriting([*targets, replay], [*sketches, *moods])
 
     # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
     painter = botross.Painter.from_pretrained(model) if model else None
     label_maps = [read_sketch(path, painter.brushes if painter else BRUSHES) for path in sketches]
     painter = painter or botross.Painter.from_pretrained()
 
+    options: dict[str, Any] = {"seed": seed, "mood": mood_from or mood, "colours": colours, "scale": scale}
+    if replay:
+        clip = botross.make_replay(painter, label_maps[0], **options)
+        with written_together() as staged:
+            save_image(clip.painting, staged(targets[0]), mark)
+            clip.save(staged(replay))
+        typer.echo(f"Wrote {targets[0]} and {replay}")
+        return
     for labels, target in zip(label_maps, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
-        painting = painter.paint(labels, seed=seed, mood=mood_from or mood, colours=colours, scale=scale)
-        save_image(painting, target, mark)
+        save_image(painter.paint(labels, **options), target, mark)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 
 

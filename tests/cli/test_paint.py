@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from botross import Painter
 from botross.cli.main import main
@@ -29,6 +29,14 @@ def test_one_sketch_gives_what_the_library_gives(folder):
     assert paint("a.png -o out.png --seed 3 --mood-from rust.jpg --colour sky=teal") == 0
     expected = Painter.from_pretrained().paint("a.png", seed=3, mood=load_image("rust.jpg"), colours={"sky": "teal"})
     assert load_image("out.png").tobytes() == expected.tobytes()
+
+
+def test_a_replay_lasts_about_ten_seconds_and_ends_on_the_painting(folder):
+    assert paint("a.png -o out.png --scale 1 --mood dawn --replay out.gif") == 0
+    assert load_image("out.png").tobytes() == Painter.from_pretrained().paint("a.png", scale=1, mood="dawn").tobytes()
+    with Image.open("out.gif") as clip:
+        assert 9000 < sum(frame.info["duration"] for frame in ImageSequence.Iterator(clip)) < 11000
+        assert np.abs(np.asarray(clip.convert("RGB"), int) - load_image("out.png")).mean() < 6
 
 
 def test_several_sketches_keep_their_names_and_the_seed_decides(folder):
@@ -66,6 +74,9 @@ def test_in_a_folder_only_an_earlier_painting_is_replaced(folder):
         ("a.png -o out.png --colour moon=red", "moon"),
         ("a.png -o out.png --colour sky=reddish", "reddish"),
         ("a.png -o out.png --scale 50", "scale"),
+        ("a.png -o out.png --replay out.avi", "must end in one of .mp4"),
+        ("a.png -o out.webp --replay out.webp", "both be written"),
+        ("a.png b.v2.png -o out --replay out.gif", "one sketch"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_output(folder, arguments, cause):

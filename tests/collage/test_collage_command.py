@@ -70,7 +70,7 @@ def test_one_theme(folder, tmp_path, capsys):
         ("scenes -o c.webp --animation c.webp", "both be written here"),
         ("scenes -o c.png --sources scenes", "It is a folder"),
         ("scenes -o c.txt", "must end in"),
-        ("scenes -o c.png --animation c.mp4", "must end in .gif or .webp"),
+        ("scenes -o c.png --animation c.avi", "must end in one of .mp4"),
         ("scenes -o c.png --size big", "WIDTHxHEIGHT"),
         ("scenes -o c.png --size 5000x10", "from 1 to 4096"),
         ("scenes -o c.png --guide gone.jpg", "gone.jpg"),

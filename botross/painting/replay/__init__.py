@@ -1,0 +1,1 @@
+"""The replay: a clip of a painting being painted."""

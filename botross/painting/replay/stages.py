@@ -1,0 +1,94 @@
+"""The order in which a landscape is painted, and the sketch as it stands after each stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from botross.core.brushes import Brush, Labels
+from botross.painting.oil.tools import PixelMap, Tool
+from botross.painting.sketches.blanks import spread
+
+Implement = Literal["wide brush", "fan brush", "knife"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Things that are painted together."""
+
+    brushes: tuple[str, ...]
+    implement: Implement
+    tool: Tool
+    """The shape and direction of the strokes. They are far larger than those of the oil finish."""
+    backdrop: bool = True
+    """Whether these things carry on behind nearer ones, as a lake does and a cabin does not."""
+    dark_first: bool = False
+    """Whether the shapes are painted dark, and the highlights added afterwards."""
+    washes: tuple[str, ...] = ("sky",)
+    """Brushes that are a plain wash wherever later stages cover them. The painter would add clouds or islands."""
+
+
+SKY = Stage(("sky",), "wide brush", Tool(105, 42, angle_weight=9, scatter=22))
+GROUND = Stage(("grass", "snow", "path", "rock", "waterfall"), "wide brush", Tool(56, 18, angle_weight=0.15))
+STAGES = (
+    SKY,
+    Stage(("sun", "cloud"), "fan brush", Tool(36, 20, scatter=25), backdrop=False),
+    Stage(("mountain",), "knife", Tool(50, 17, angle=50, blade=True), dark_first=True),
+    Stage(("woods",), "fan brush", Tool(44, 13, angle=90, angle_weight=9)),
+    Stage(("lake", "river", "sea", "water"), "wide brush", Tool(120, 22, 0, 9, scatter=2), washes=("sky", "lake")),
+    GROUND,
+    Stage(("pine",), "fan brush", Tool(28, 9, angle_weight=1, scatter=16), backdrop=False, dark_first=True),
+    Stage(("trunk", "leafy", "tree"), "fan brush", Tool(17, 12, scatter=50), backdrop=False, dark_first=True),
+    Stage(("bush",), "wide brush", Tool(15, 12, scatter=50), backdrop=False, dark_first=True),
+    Stage(("cabin", "fence"), "knife", Tool(28, 9, angle=90, blade=True), backdrop=False, dark_first=True),
+)
+MAX_OTHER_STAGES = 5
+SIDEWAYS = 4
+"""Landscapes lie in level bands, so what is behind a thing is sought this many times as far sideways as up or down."""
+
+
+def plan_stages(labels: Labels, brushes: Sequence[Brush]) -> list[Stage]:
+    """The stages that `labels` needs, each with only the brushes that it uses.
+
+    Brushes that STAGES does not name are painted from the top down, after the ground. If there is no sky, the highest
+    of them takes its place.
+    """
+    rows = {brush.name: rows.mean() for brush in brushes if len(rows := np.nonzero(labels == brush.id)[0])}
+    others = sorted(rows.keys() - {name for stage in STAGES for name in stage.brushes}, key=lambda n: (rows[n], n))
+    stages = list(STAGES)
+    if others and "sky" not in rows:
+        stages[0] = replace(SKY, brushes=(others.pop(0),))
+    after = STAGES.index(GROUND) + 1
+    groups = np.array_split(others, MAX_OTHER_STAGES)
+    stages[after:after] = [replace(GROUND, brushes=tuple(group.tolist())) for group in groups]
+    return [replace(each, brushes=used) for each in stages if (used := tuple(n for n in each.brushes if n in rows))]
+
+
+def sketch_after(labels: Labels, stages: Sequence[Stage], count: int, brushes: Sequence[Brush]) -> tuple[Labels, int]:
+    """`labels` as it stands after `count` stages, and the number of rows from the top that have paint on them by then.
+
+    What comes later is replaced by what lies behind it. Well below the painted rows the ground is kept, because the
+    painter needs some under a sky.
+    """
+
+    def painted_in(some: Sequence[Stage]) -> PixelMap:
+        return np.isin(labels, [each.id for each in brushes if any(each.name in stage.brushes for stage in some)])
+
+    done = painted_in(stages[:count])
+    behind = painted_in([stage for stage in stages[:count] if stage.backdrop])
+    if not behind.any():
+        return labels, len(labels) * (count == len(stages))
+    depth = int(np.flatnonzero(done.any(1))[-1]) + 1 + len(labels) // 16
+    if not any(stage.backdrop for stage in stages[count:]):
+        depth = len(labels)
+    sketch = np.where(done, labels, _spread_sideways(labels, behind))
+    ground = painted_in([stage for stage in stages if stage.backdrop])
+    spill = depth + len(labels) // 7  # Strokes reach past the painted rows.
+    sketch[spill:] = np.where(ground, labels, _spread_sideways(labels, ground))[spill:]
+    return sketch, min(depth, len(labels))
+
+
+def _spread_sideways(labels: Labels, sources: PixelMap) -> Labels:
+    tall = spread(labels.repeat(SIDEWAYS, 0), sources.repeat(SIDEWAYS, 0))
+    return tall[SIDEWAYS // 2 :: SIDEWAYS]
