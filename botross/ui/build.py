@@ -16,8 +16,9 @@ from starlette.middleware import Middleware
 from botross.core import startup
 from botross.ui.server.gradio_internals import GuardedBlocks
 from botross.ui.server.limits import MAX_FILE_BYTES, MAX_SESSIONS, limit_requests
+from botross.ui.server.resuming import ResumeRequests
 from botross.ui.server.uploads import delete_old_files, file_seconds, upload_folder
-from botross.ui.shared.picture_input import PAGE_SCRIPT
+from botross.ui.shared.page import page_head
 from botross.ui.shared.studio import QUIET, Studio
 from botross.ui.shared.theme import ASSETS, asset, make_theme
 
@@ -62,12 +63,11 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         server_port=port,
         prevent_thread_lock=True,
         theme=make_theme(),
-        # css= would rewrite the selectors in media queries.
-        head=f"<style>{asset('shared/app.css')}</style>{PAGE_SCRIPT}",
+        head=page_head(),
         favicon_path=ASSETS / "shared/logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
-        app_kwargs={"middleware": [Middleware(limit_requests)]},
+        app_kwargs={"middleware": [Middleware(limit_requests), Middleware(ResumeRequests)]},
         state_session_capacity=MAX_SESSIONS,
         enable_monitoring=False,
         run_history=False,

@@ -1,12 +1,18 @@
 """A real server and a real Chromium: `page = open_page(serve("paint"))`, or `Client(serve("paint"))`."""
 
 import shutil
+from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from botross.ui.build import build_app, launch
+from tests.ui.relay import Relay
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -34,9 +40,29 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
+@pytest.fixture(scope="module")
+def space():
+    """`space(address)` gives the address of a page that frames the app, as huggingface.co frames a Space."""
+    handler = partial(SimpleHTTPRequestHandler, directory=Path(__file__).parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.05]).start()
+        yield lambda address: f"http://127.0.0.1:{server.server_port}/space.html?{address}"
+        server.shutdown()
+
+
 @pytest.fixture
-def open_page(browser):
-    """`open_page(address, phone=False, dark=False)` is a new visitor. Script errors and outside requests fail."""
+def relay():
+    """`relay(address)` stands between a page and the app. Open its `address`, then `cut()` and `restore()` it."""
+    with ExitStack() as stack:
+        yield lambda address: stack.enter_context(Relay(address))
+
+
+@pytest.fixture
+def open_page(browser, space):
+    """`open_page(address, phone=False, dark=False)` is a new visitor. Script errors and outside requests fail.
+
+    With `framed=True` the app is shown as on a Space, and the result is its frame, whose `page` is the outer page.
+    """
     contexts, faults = [], []
 
     def note_outside(request):
@@ -44,8 +70,8 @@ def open_page(browser):
         if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
             faults.append(request.url)
 
-    def visit(address, *, phone=False, dark=False):
-        width, height = (390, 844) if phone else (1280, 800)
+    def visit(address, *, phone=False, dark=False, framed=False):
+        width, height = (390, 664 if framed else 844) if phone else (1280, 800)
         context = browser.new_context(
             viewport={"width": width, "height": height},
             has_touch=phone,
@@ -57,7 +83,11 @@ def open_page(browser):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("request", note_outside)
-        page.goto(address)
+        if framed:
+            page.goto(space(address))
+            page = page.wait_for_selector("iframe").content_frame()
+        else:
+            page.goto(address)
         page.get_by_role("tab").first.wait_for()
         return page
 

@@ -1,8 +1,10 @@
 """The only module that uses Gradio's private parts. Check it whenever Gradio is upgraded.
 
 Gradio has no public way to check visitors' files, to bound each queue, or to tell a job that its visitor has left.
+gradio_internals.js is its counterpart in the page.
 """
 
+import os
 from typing import Any
 
 import gradio as gr
@@ -10,15 +12,18 @@ from gradio.blocks import BlockFunction
 from gradio.context import LocalContext
 from gradio.route_utils import get_fn
 from gradio_client.utils import is_file_obj, is_file_obj_with_meta, traverse
+from starlette.exceptions import HTTPException
 
 from botross.ui.server.limits import MAX_EVENTS, QUEUE_CAPACITY, BusyError
-from botross.ui.server.uploads import upload_folder, uploaded_file
+from botross.ui.server.uploads import is_on_server, upload_folder, uploaded_file
 from botross.ui.shared.messages import shown_to_visitor
 
 
 class GuardedBlocks(gr.Blocks):
     def __init__(self, **options: Any) -> None:
         upload_folder()  # before any component asks where that is
+        # By default Gradio sums up every past event with pandas after each new one, for a page that we do not serve.
+        os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(2**62))
         super().__init__(**options)
         self.queue(max_size=MAX_EVENTS, api_open=False)  # an open API lets callers bypass the queue
         admit = self._queue.push
@@ -26,6 +31,8 @@ class GuardedBlocks(gr.Blocks):
         async def push(body: Any, request: Any, username: str | None) -> Any:
             if body.fn_index is not None and self.is_full(get_fn(self, None, body).concurrency_id):
                 return False, str(BusyError()), "queue_full"
+            if "x-check-files" in request.headers and (expired := _expired_files(body.data)):
+                raise HTTPException(410, expired)  # gradio_internals.js uploads them again.
             return await admit(body, request, username)
 
         self._queue.push = push  # type: ignore[method-assign]
@@ -49,6 +56,12 @@ class GuardedBlocks(gr.Blocks):
         return await super().preprocess_data(block_fn, inputs, *args, **options)
 
 
+def _expired_files(inputs: list[Any]) -> list[str]:
+    paths: list[str] = []
+    traverse(inputs, lambda file: paths.append(file["path"]), is_file_obj_with_meta)
+    return [path for path in paths if not is_on_server(path)]
+
+
 def refuse_if_full(queue: str) -> None:
     """For a quick handler that is about to start a job in `queue`."""
     if isinstance(app := LocalContext.blocks.get(None), GuardedBlocks) and app.is_full(queue):
@@ -58,5 +71,5 @@ def refuse_if_full(queue: str) -> None:
 def current_job() -> str | None:
     """The id of the event that is being handled, or None once it is cancelled or its visitor has left."""
     app, job = LocalContext.blocks.get(None), LocalContext.event_id.get(None)
-    event = app._queue.event_ids_to_events.get(job) if app and job else None
-    return job if event and event.alive else None
+    running = [event for events in app._queue.active_jobs for event in events or ()] if app else []
+    return job if any(event._id == job and event.alive for event in running) else None

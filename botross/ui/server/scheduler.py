@@ -17,6 +17,8 @@ CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "preview": 32, "file": 8
 """How many jobs may wait."""
 WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "preview"), ("stroke",), ("file",))
 """The kinds that each thread takes, most urgent first."""
+PRESENT_SECONDS = 2.0
+"""After a request, cores are kept free for this long for the visitor's next stroke."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Scheduler:
             job = self._next(kinds)
             if job.result.set_running_or_notify_cancel():
                 try:
-                    share_cores(job.visitor)
+                    share_cores(job.visitor, PRESENT_SECONDS)
                     job.result.set_result(job.work())
                 except Exception as error:
                     job.result.set_exception(error)

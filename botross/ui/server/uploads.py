@@ -42,13 +42,20 @@ def file_seconds() -> int:
     return int(seconds)
 
 
+def is_on_server(path: str) -> bool:
+    """Whether `path` is an upload or a result that has not expired."""
+    # Unlike Path.is_file, os.path.isfile never raises.
+    return Path(os.path.normpath(path)).is_relative_to(upload_folder()) and os.path.isfile(path)  # noqa: PTH113
+
+
 def uploaded_file(path: str) -> Path:
-    """`path`, which a visitor gave, if it is an upload or a result."""
+    """`path`, which a visitor gave, if it is an upload or a result. Its time on the server starts again."""
     file = Path(os.path.normpath(path))
     if not file.is_relative_to(upload_folder()):
         raise BotRossError("That file was not uploaded here. The app reads no paths or addresses.")
-    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file can raise)
+    if not is_on_server(path):
         raise BotRossError(f"{file.name}: is no longer on the server; upload or make it again")
+    os.utime(file.parent)
     return file
 
 

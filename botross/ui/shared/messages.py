@@ -4,7 +4,7 @@ import functools
 import html
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, cast
 
 import gradio as gr
@@ -26,19 +26,26 @@ def shown_to_visitor() -> Iterator[None]:
         raise gr.Error(toast_text(error), print_exception=False) from None
 
 
-def friendly[Handler: Callable[..., Any]](handler: Handler, before_step: Callable[[], None] = lambda: None) -> Handler:
+def friendly[Handler: Callable[..., Any]](handler: Handler) -> Handler:
     """Decorate an event handler, plain or generator, so that the visitor sees a BotRossError's message."""
+    return run_within(shown_to_visitor, handler)
+
+
+def run_within[Handler: Callable[..., Any]](
+    context: Callable[[], AbstractContextManager[None]],
+    handler: Handler,
+    after_yield: Callable[[], None] = lambda: None,
+) -> Handler:
+    """`handler`, run inside `context()`. A generator stays a generator, which is how Gradio knows to stream it."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        with shown_to_visitor():
-            before_step()
+        with context():
             return handler(*args, **kwargs)
 
     def iterate(*args: Any, **kwargs: Any) -> Iterator[Any]:
-        with shown_to_visitor():
-            before_step()
+        with context():
             for step in handler(*args, **kwargs):
                 yield step
-                before_step()
+                after_yield()
 
     return cast(Handler, functools.wraps(handler)(iterate if inspect.isgeneratorfunction(handler) else call))

@@ -7,17 +7,12 @@ import gradio as gr
 from PIL import Image
 
 from botross.core.errors import BotRossError
-from botross.core.images import SUFFIXES, load_image
+from botross.core.images import load_image
 from botross.ui.server.uploads import saved_picture
 from botross.ui.shared.messages import toast_text
 from botross.ui.shared.studio import MAX_SHOWN_SIDE, QUIET, Trigger
-from botross.ui.shared.theme import asset
 
 _BROWSERS_CANNOT_SHOW = {"HEIF", "TIFF"}
-
-PAGE_SCRIPT = (
-    f"<script>{{const SUFFIXES = '{','.join(sorted(SUFFIXES))}';\n{asset('shared/picture-input.js')}}}</script>"
-)
 
 
 class PictureInput(NamedTuple):
@@ -27,10 +22,12 @@ class PictureInput(NamedTuple):
     """Fires once it holds another readable picture, or none. The box's own `change` fires for a bad file too."""
 
 
-def picture_input(label: str, **options: Any) -> PictureInput:
+def picture_input(label: str, *, min_width: int = 160, **options: Any) -> PictureInput:
     """A file that cannot be read is named and dropped. HEIC and TIFF are swapped for what browsers can show."""
     options |= {"type": "filepath", "image_mode": None, "format": "png", "sources": ["upload"]}
-    box, accepted = gr.Image(label=label, elem_classes="picture-input", **options), gr.State()
+    with gr.Column(min_width=min_width, elem_classes="picture-input"):
+        box, accepted = gr.Image(label=label, min_width=min_width, **options), gr.State()
+        gr.Button("Upload", size="sm", elem_classes="replace")  # It shows while the box is full.
 
     def check(file: dict[str, Any] | None) -> dict[Any, Any]:
         if not file:

@@ -159,7 +159,7 @@ class Studio:
             concurrency_id=PICTURE_QUEUE,
             api_visibility="private",
         )
-        # Once the tab is laid out. A Space's page scrolls outside our frame, where `scrollTo` does not reach.
+        # Once the tab is laid out. In a Space it is the body that scrolls, which `scrollTo` would not move.
         scroll = "() => { setTimeout(() => document.getElementById('masthead').scrollIntoView(), 300); }"
         delivered.success(None, js=scroll, **QUIET)
 

@@ -1,10 +1,11 @@
 import asyncio
 import threading
+from functools import cache
 
 import pytest
 import torch
 
-from botross.ui.server import cores, scheduler
+from botross.ui.server import cores, jobs, scheduler
 from botross.ui.server.limits import BusyError
 from botross.ui.server.scheduler import Scheduler
 
@@ -16,14 +17,14 @@ def line(monkeypatch):
     monkeypatch.setitem(scheduler.CAPACITY, "stroke", 2)
 
     async def run(steps):
-        jobs, held, go, order, asked = Scheduler(), threading.Event(), threading.Event(), [], []
+        waiting, held, go, order, asked = Scheduler(), threading.Event(), threading.Event(), [], []
 
         async def ask(kind, visitor, name):
-            asked.append(asyncio.create_task(jobs.run(kind, lambda: order.append(name) or name, visitor)))
+            asked.append(asyncio.create_task(waiting.run(kind, lambda: order.append(name) or name, visitor)))
             await asyncio.sleep(0)
             return asked[-1]
 
-        asked.append(asyncio.create_task(jobs.run("preview", lambda: held.set() or go.wait(), "first")))
+        asked.append(asyncio.create_task(waiting.run("preview", lambda: held.set() or go.wait(), "first")))
         await asyncio.to_thread(held.wait)
         try:
             await steps(ask)
@@ -57,13 +58,18 @@ def test_a_visitor_who_hangs_up_gives_up_their_place(line):
     assert line(steps) == ["one", "two"]
 
 
-def test_work_takes_half_of_the_cores_only_in_company(monkeypatch):
+@pytest.mark.parametrize(("allowed", "threads"), [("", 1000), ("200", 200)])
+def test_work_takes_half_of_the_cores_only_in_company(monkeypatch, allowed, threads):
     taken = []
-    monkeypatch.setattr(cores, "_last_seen", {})
-    monkeypatch.setattr(cores, "_all_threads", lambda: 1000)
+    monkeypatch.setenv("CPU_CORES", allowed)
+    monkeypatch.setattr(cores, "_present_until", {})
+    monkeypatch.setattr(cores, "_all_threads", cache(cores._all_threads.__wrapped__))
+    monkeypatch.setattr(torch, "get_num_threads", iter([1000, *[0] * 9]).__next__)
     monkeypatch.setattr(torch, "set_num_threads", taken.append)
-    for party in "aab":
+    monkeypatch.setattr(jobs, "current_job", iter("aabb").__next__)
+    for _ in range(2):
+        jobs.job(lambda: None)()  # One caller's calls, one after the other, are not company.
+    cores.share_cores("gone", seconds=0)
+    for party in "ccd":
         cores.share_cores(party)
-    monkeypatch.setattr(cores, "COMPANY_SECONDS", 0)
-    cores.share_cores("b")
-    assert taken == [1000, 1000, 500, 1000]
+    assert taken == [*[threads] * 5, threads // 2]
