@@ -71,5 +71,9 @@ def refuse_if_full(queue: str) -> None:
 def current_job() -> str | None:
     """The id of the event that is being handled, or None once it is cancelled or its visitor has left."""
     app, job = LocalContext.blocks.get(None), LocalContext.event_id.get(None)
-    running = [event for events in app._queue.active_jobs for event in events or ()] if app else []
-    return job if any(event._id == job and event.alive for event in running) else None
+    event = app._queue.event_ids_to_events.get(job) if app and job else None
+    if not (app and job and event and event.alive):
+        return None
+    # Gradio keeps a cancelled generator's event until its next `yield`. Only the task, named after it, knows sooner.
+    cancelled = any(task.cancelling() and task.get_name().endswith(job) for task in app._queue._asyncio_tasks.copy())
+    return None if cancelled else job
