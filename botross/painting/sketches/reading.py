@@ -11,6 +11,7 @@ from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
 from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
+from botross.painting.sketches.masks import Mask
 
 MAX_SIDE = 1024
 
@@ -20,7 +21,6 @@ _UNIFORM, _FLAT = 2, 10  # The range of colours around a pixel.
 _LINE_CONTRAST = 24  # How far a thin line stands out from both its sides.
 
 Pixels = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 
 
 class NotASketchError(BotRossError):
@@ -36,12 +36,21 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
     The result has the sketch's size, shrunk to `MAX_SIDE` if it is larger. White and transparent areas are filled.
     """
     name = name or name_of(source)
-    image = shrink(decode_image(source, min_side=MAX_SIDE, name=name), MAX_SIDE, Image.Resampling.NEAREST)
+    return fill_blanks(read_marks(open_sketch(source, name), brushes, name), brushes)
+
+
+def open_sketch(source: ImageSource, name: str) -> Image.Image:
+    """The picture in its own mode, shrunk to `MAX_SIDE` without blending its colours."""
+    return shrink(decode_image(source, min_side=MAX_SIDE, name=name), MAX_SIDE, Image.Resampling.NEAREST)
+
+
+def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str) -> Labels:
+    """Each pixel's brush id, or `BLANK` where it is white or transparent."""
     ids = _stored_ids(image, brushes)
     labels = _from_colours(_colours(image), brushes, name) if ids is None else _from_ids(ids, brushes, name)
     if alpha := alpha_of(image):
         labels[np.asarray(alpha) < 128] = BLANK
-    return fill_blanks(labels, brushes)
+    return labels
 
 
 def _colours(image: Image.Image) -> Pixels:

@@ -1,0 +1,94 @@
+"""Turns ink into whole things and puts them into a scene, each at its natural depth, in whatever order they came."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from botross.core.brushes import Brush, Labels
+from botross.painting.sketches.blanks import HORIZON, empty_landscape
+from botross.painting.sketches.ink import Ink
+from botross.painting.sketches.land import ground, ground_edge, patch, ridge, way
+from botross.painting.sketches.masks import Edge, box_of, grown, share
+from botross.painting.sketches.objects import cabin, cloud, fence, footing, lump, sun, waterfall
+from botross.painting.sketches.scene import Part, Scene
+from botross.painting.sketches.trees import any_tree, leafy_tree, pine, single_trees, trunk
+
+Completer = Callable[[Ink, Scene], list[Part]]
+
+_BACKDROP: dict[str, Completer] = {"sun": sun, "cloud": cloud, "mountain": ridge, "woods": ridge}
+"""From back to front."""
+_LYING: dict[str, Completer] = {"grass": patch, "snow": patch, "sea": patch, "lake": patch, "river": way, "path": way}
+_TREES: dict[str, Completer] = {"pine": pine, "leafy": leafy_tree, "tree": any_tree}
+_STANDING: dict[str, Completer] = {"cabin": cabin, "rock": lump, "bush": lump, "fence": fence, "waterfall": waterfall}
+
+
+def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush]) -> Labels:
+    """`base` with the thing that each ink stands for. Without a base, the land is laid out to suit the inks."""
+    size = inks[0].mask.shape[::-1]
+    scene = Scene(empty_landscape(size, brushes, _horizon(inks)) if base is None else base, brushes)
+    edges = {ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks)}
+    if base is None and any(
+        edge.max() < 0.95 * scene.height or np.ptp(edge) < 0.1 * scene.height for edge in _across(edges)
+    ):
+        scene.labels[:] = scene.ids["sky"]
+    for ink in sorted(edges, key=lambda ink: ink.box.y):
+        if not any(later.turn > ink.turn and share(grown(later.mask, ink.pen / 2), ink.core) > 0.7 for later in edges):
+            scene.paint(ground(ink.brush, edges[ink], scene))
+
+    rest = [ink for ink in inks if ink not in edges]
+    behind = [ink for brush in _BACKDROP for ink in rest if ink.brush == brush]
+    lying = sorted((ink for ink in rest if ink.brush in _LYING), key=lambda ink: (ink.turn, -ink.box.width))
+    things = []
+    for ink in behind + lying:
+        things.append((_BACKDROP | _LYING)[ink.brush](ink, scene))
+        scene.paint(things[-1])
+    things += _stand_up([ink for ink in rest if ink not in behind + lying], scene)
+
+    # Nothing that was drawn may vanish, so whatever ended up hidden comes to the front.
+    hidden = [thing for thing in things if share(scene.where(thing[-1].brush), thing[-1].mask) < 0.15]
+    for thing in sorted(hidden, key=lambda thing: -np.count_nonzero(thing[-1].mask)):
+        scene.paint(thing[-1:])
+    return scene.labels
+
+
+def _stand_up(inks: Sequence[Ink], scene: Scene) -> list[list[Part]]:
+    """Paint what stands on the ground, the nearest last. Returns those things, but for bare trunks."""
+    trunks = [trunk(ink, scene) for ink in inks if ink.brush == "trunk"]
+    for thing in trunks:
+        scene.paint([*footing(thing, scene), *thing])  # They come first, so that crowns find them.
+    things = []
+    for ink in inks:
+        if ink.brush in _TREES:
+            things += [_TREES[ink.brush](tree, scene) for tree in single_trees(ink, scene)]
+        elif ink.brush != "trunk":
+            things.append(_STANDING[ink.brush](ink, scene) if ink.brush in _STANDING else [Part(ink.brush, ink.mask)])
+    for thing in things:
+        scene.paint(footing(thing, scene))
+
+    def foot(thing: list[Part]) -> int:
+        carriers = [part for [part] in trunks if thing[-1].brush in _TREES and (part.mask & thing[-1].mask).any()]
+        return max(box_of(part.mask).bottom for part in [*thing, *carriers])
+
+    for thing in sorted(trunks + things, key=foot):
+        scene.paint(thing)
+    return things
+
+
+def _horizon(inks: Sequence[Ink]) -> float:
+    """A share of the height: at the foot of the mountains, but above whatever should be on the ground."""
+    height = inks[0].mask.shape[0]
+    feet = [min(ink.box.bottom / height, 0.8) for ink in inks if ink.brush in ("mountain", "woods")]
+    limits = [ink.box.top / height - 0.03 for ink in inks if ink.brush in ("lake", "river", "path")]
+    limits += [ink.box.bottom / height - 0.05 for ink in inks if ink.brush in (*_STANDING, "pine", "trunk")]
+    return min([max([HORIZON, *feet]), *(limit for limit in limits if limit > 0.38)])
+
+
+def _across(edges: dict[Ink, Edge]) -> list[Edge]:
+    """The edges that reach both sides of the canvas without falling away."""
+    return [edge for ink, edge in edges.items() if edge.max() <= ink.box.bottom]
+
+
+def _is_cap(ink: Ink, inks: Sequence[Ink]) -> bool:
+    """Whether this is snow on a mountain rather than on the ground."""
+    height, width = ink.mask.shape
+    return ink.brush == "snow" and ink.box.bottom < 0.45 * height and ink.box.width < 0.7 * width

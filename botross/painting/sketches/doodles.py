@@ -1,0 +1,63 @@
+"""Completes a picture of strokes on blank paper, in which their order and width are no longer known."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from botross.core.brushes import Brush, Labels
+from botross.painting.sketches.blanks import BLANK, fill_blanks
+from botross.painting.sketches.completing import complete
+from botross.painting.sketches.ink import Ink
+from botross.painting.sketches.masks import Mask, components, depth_in, share, thickness, unit_of, widened
+
+WORKING_SIDE = 512
+_FATTEST_PEN = 0.13
+"""As a share of the canvas's unit. Anything thicker is a filled area."""
+_ALWAYS_THIN = ("sky", "cloud", "trunk", "fence", "river", "path", "waterfall")
+
+
+def complete_doodle(marks: Labels, brushes: Sequence[Brush]) -> Labels:
+    """A label map with `BLANK` paper as a whole scene. Filled shapes with no lines among them stay as they are."""
+    drawn = _masks(marks, brushes)
+    sky = drawn.pop("sky", None)
+    if not drawn:
+        return fill_blanks(marks, brushes)
+    inked = np.logical_or.reduce(list(drawn.values()))
+    # Lines on a canvas that was first filled with sky are a doodle too, but only if no land was filled in.
+    on_sky = sky is not None and not (marks == BLANK).any()
+    if on_sky and (inked[-1].mean() > 0.5 or thickness(inked) > 2 * _FATTEST_PEN * unit_of(inked)):
+        return marks
+    paper = ~inked if sky is None or on_sky else ~inked & ~sky
+    if not _has_lines(drawn, paper) and (on_sky or thickness(inked) > _FATTEST_PEN * unit_of(inked)):
+        return fill_blanks(marks, brushes)
+    inks = [thing for name, mask in drawn.items() for thing in Ink(name, mask, _core(mask)).things(inked & ~mask)]
+    return complete(inks, None, brushes)
+
+
+def _masks(marks: Labels, brushes: Sequence[Brush]) -> dict[str, Mask]:
+    """The ink of each brush that was used, shrunk to `WORKING_SIDE` without losing thin lines."""
+    scale = min(WORKING_SIDE / max(marks.shape), 1)
+    size = [max(round(side * scale), 1) for side in marks.shape[::-1]]
+    masks = {brush.name: (marks == brush.id).astype(np.float32) for brush in brushes if brush.id in marks}
+    return {name: cv2.resize(mask, size, interpolation=cv2.INTER_AREA) > 0.2 for name, mask in masks.items()}
+
+
+def _has_lines(drawn: dict[str, Mask], paper: Mask) -> bool:
+    """Whether some brush that stands for an area was drawn as a long line with paper on both sides."""
+    unit = unit_of(paper)
+    for name, mask in drawn.items():
+        for part in [] if name in _ALWAYS_THIN else components(mask, 0.001 * mask.size, 8):
+            width = thickness(part)
+            is_line = width < _FATTEST_PEN * unit and np.count_nonzero(part) > 4 * width**2
+            if is_line and share(paper, widened(part, 2, 2) & ~part) > 0.6:
+                return True
+    return False
+
+
+def _core(mask: Mask) -> Mask:
+    """The mask with half a pen's width taken off, the pen being judged by its thinner lines."""
+    depth = depth_in(mask)
+    middles = mask & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))
+    radius = np.percentile(depth[middles], 20) if middles.any() else 0
+    return mask if radius > _FATTEST_PEN / 2 * unit_of(mask) else middles | (mask & (depth >= radius - 1))

@@ -1,0 +1,121 @@
+"""Completes the lie of the land: ground, mountains, distant woods, water and paths."""
+
+import numpy as np
+
+from botross.painting.sketches.ink import Ink
+from botross.painting.sketches.masks import (
+    Edge,
+    Mask,
+    below,
+    box_of,
+    closed,
+    components,
+    grown,
+    oval,
+    share,
+    smoothed,
+    solid,
+    spanned,
+    thickness,
+    top_edge,
+    widened,
+    without_holes,
+)
+from botross.painting.sketches.scene import AIR, DISTANCE, LEVEL, WATER, Part, Scene
+
+
+def ground_edge(ink: Ink, scene: Scene) -> Edge | None:
+    """The top of the ground that this ink stands for, or None if it is only a patch, such as a pond or an island."""
+    box, margin = ink.box, 0.06 * scene.width
+    span = box.width / scene.width
+    at_left, at_right = box.left < margin, box.right > scene.width - margin
+    encloses = np.count_nonzero(spanned(ink.core, 0) & ~ink.mask) > 0.3 * box.width * box.height
+    is_area = encloses or box.height - ink.pen > 0.3 * box.width
+    if ink.brush in ("lake", "rock"):
+        is_shore = span > 0.7 and (not is_area or box.bottom > scene.height - margin)
+        if not is_shore or (box.height - ink.pen > 0.1 * scene.height and encloses and not (at_left and at_right)):
+            return None
+    elif ink.brush not in ("grass", "snow", "sea") or box.width < 1.5 * ink.pen or (not (at_left or at_right) and (is_area or span < 0.3) and share(scene.where(*AIR), ink.mask) < 0.15) or span < 0.15:
+        return None
+
+    edge = smoothed(top_edge(ink.mask), 0.05 * scene.width)
+    if ink.brush in WATER and np.ptp(edge) < 0.2 * scene.height:
+        return np.full(scene.width, np.median(edge[box.left : box.right]))
+    crosses = span > 0.6 or (span > 0.3 and not (at_left or at_right or is_area))
+    return edge if crosses else smoothed(_with_flanks(edge, box.left, box.right, 0.5), 0.05 * scene.width)
+
+
+def ground(brush: str, edge: Edge, scene: Scene) -> list[Part]:
+    """Everything from the edge down, behind what stands there. Land also spares the ponds and paths that lie on it."""
+    area = below(scene.labels, edge)
+    covered = scene.where(*AIR, *DISTANCE, *LEVEL)
+    if brush not in WATER:
+        for feature in components(scene.where("lake", "river", "path")):
+            if share(area, feature) > 0.98:
+                covered &= ~feature
+    return [Part(brush, area & covered)]
+
+
+def ridge(ink: Ink, scene: Scene) -> list[Part]:
+    """A mountain or a wood, from its top line down to the ground, with slopes where the line stops short."""
+    core = box_of(ink.core)
+    edge = _with_flanks(top_edge(ink.core), core.left, core.right, 0.85) - (core.top - ink.box.top)
+    further = (*AIR, "mountain", ink.brush)
+    if share(scene.where(*further), ink.mask) >= 0.4:
+        return [Part(ink.brush, below(scene.labels, edge) & scene.where(*further))]
+    # It was drawn on the ground, so it stands where its own line ends.
+    least = (0.12 if ink.brush == "mountain" else 0.08) * scene.unit
+    shape = below(scene.labels, edge - max(least - ink.box.height, 0)) & ~below(scene.labels, ink.box.bottom)
+    return [Part(ink.brush, scene.behind(shape, ink.mask, *AIR, *DISTANCE, *LEVEL))]
+
+
+def patch(ink: Ink, scene: Scene) -> list[Part]:
+    """A pond, an island or a drift of snow."""
+    box = ink.box
+    shape = solid(ink.mask)
+    if ink.brush == "snow" and share(scene.where(*AIR, "mountain"), ink.mask) > 0.7:
+        return [Part("snow", scene.behind(shape, ink.mask, "mountain"))]
+    if thickness(shape) < max(0.2 * box.width, 0.07 * scene.unit):
+        half_width = max(box.width / 2, 0.08 * scene.unit)
+        shape |= oval(shape, box.x, box.y, half_width, max(0.22 * half_width, 0.035 * scene.unit))
+    return _lying(ink, shape, scene)
+
+
+def way(ink: Ink, scene: Scene) -> list[Part]:
+    """A river or a path, from one line or from its two banks. It widens towards the viewer."""
+    core = ink.core[box_of(ink.core).window()]
+    runs = np.count_nonzero(np.diff(core, axis=1, prepend=False) & core, axis=1)
+    shape = without_holes(closed(ink.mask, 0.03 * scene.unit, 0.03 * scene.unit))
+    if (runs >= 2).mean() > 0.6 and core.shape[0] > 0.4 * core.shape[1]:
+        shape = closed(shape, 0.5 * scene.unit, 0)
+    elif len(components(ink.core, limit=2)) == 2 and core.shape[0] < core.shape[1]:
+        shape = closed(shape, 0, 0.25 * scene.unit)
+    drawn = thickness(shape)
+    for start in np.linspace(0, 1, 16, endpoint=False):
+        wanted = np.interp(start, (0.5, 1), (0.04, 0.2)) * scene.unit
+        if wanted > drawn:
+            rows = below(shape, start * scene.height) & ~below(shape, (start + 1 / 16) * scene.height)
+            shape = shape | widened(ink.mask & rows, (wanted - drawn) / 2, (wanted - drawn) / 6)
+    return _lying(ink, shape, scene)
+
+
+def mound(left: float, right: float, top: float, scene: Scene, brush: str | None = None) -> Part:
+    """A hill that rises into the air to carry something between these columns."""
+    edge = _with_flanks(np.full(scene.width, float(top)), left, right, 0.45)
+    return Part(brush or scene.soil(), below(scene.labels, smoothed(edge, 0.08 * scene.unit)) & scene.where(*AIR))
+
+
+def _lying(ink: Ink, shape: Mask, scene: Scene) -> list[Part]:
+    """A flat thing stops at the horizon. If it was drawn in the air, the land rises to it."""
+    air = scene.where(*AIR)
+    shape = scene.behind(shape, ink.mask, *AIR, *DISTANCE, *LEVEL)
+    if share(air, ink.mask) < 0.35:
+        return [Part(ink.brush, shape & ~air)]
+    box = box_of(grown(shape, 0.03 * scene.unit))
+    return [mound(box.left, box.right, box.top, scene), Part(ink.brush, shape)]
+
+
+def _with_flanks(edge: Edge, left: float, right: float, slope: float) -> Edge:
+    """The edge, falling away at `slope` beyond two columns."""
+    columns = np.arange(len(edge))
+    return edge + slope * np.maximum(np.maximum(left - columns, columns - right), 0)

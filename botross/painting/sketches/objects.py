@@ -1,0 +1,128 @@
+"""Completes single things other than trees: cabins, rocks, bushes, fences, waterfalls, clouds and the sun."""
+
+import cv2
+import numpy as np
+
+from botross.painting.sketches.ink import Ink
+from botross.painting.sketches.land import mound
+from botross.painting.sketches.masks import (
+    Mask,
+    below,
+    box_of,
+    closed,
+    components,
+    depth_in,
+    grown,
+    hull,
+    oval,
+    polygon,
+    share,
+    solid,
+    spanned,
+    thickness,
+    top_edge,
+    widened,
+    without_holes,
+)
+from botross.painting.sketches.scene import AIR, WATER, Part, Scene
+
+
+def cabin(ink: Ink, scene: Scene) -> list[Part]:
+    """Solid walls on a level foot, under the roof that was drawn or an added one."""
+    box = ink.box
+    shape = solid(ink.mask)
+    walls = box_of(shape & below(shape, box.top + 0.7 * box.height))
+    shape |= _rectangle(shape, walls.left, walls.top, walls.right, box.bottom)
+    is_dab = max(box.width, box.height) < max(1.4 * ink.pen, 0.14 * scene.unit)
+    is_house = 0.6 < box.width / box.height < 3 and share(shape, _rectangle(shape, *_corners(ink))) > 0.5
+    if is_dab or not is_house:
+        height = np.clip(max(box.height, 0.5 * box.width), 0.14 * scene.unit, 0.5 * scene.unit)
+        half, eaves = max(0.65 * height, 0.5 * box.width), box.bottom - 0.55 * height
+        body = _rectangle(shape, box.x - half, eaves, box.x + half, box.bottom)
+        return [Part("cabin", body | _roof(shape, box.x, half, eaves, 0.45 * height))]
+    top = top_edge(shape)[box.left : box.right]
+    if np.percentile(top, 80) - box.top < 0.15 * box.height:  # A box: its roof has not been drawn yet.
+        shape |= _roof(shape, box.x, box.width / 2, np.percentile(top, 80), min(0.35 * box.width, 0.7 * box.height))
+    return [Part("cabin", shape)]
+
+
+def lump(ink: Ink, scene: Scene) -> list[Part]:
+    """A rock or a bush."""
+    return [Part(ink.brush, _plump(ink, 0.085 * scene.unit, 1.4))]
+
+
+def fence(ink: Ink, scene: Scene) -> list[Part]:
+    """A band along the rails or the posts."""
+    shape = spanned(closed(ink.mask, 0.16 * scene.unit, 0), 0)
+    lack = max(0.09 * scene.unit - np.median(shape.sum(axis=0)[shape.any(axis=0)]), 0)
+    return [Part("fence", widened(shape, max(0.16 * scene.unit - ink.box.width, 0) / 2, lack / 2))]
+
+
+def waterfall(ink: Ink, scene: Scene) -> list[Part]:
+    """A sheet of water, with a cliff to fall from and a pool to fall into."""
+    box = ink.box
+    foot = scene.floor(box.x, box.bottom)
+    half, top = max(box.width / 2, 0.045 * scene.unit), min(box.top, foot - 0.12 * scene.unit)
+    sheet = solid(ink.mask) | _rectangle(ink.mask, box.x - 0.8 * half, top, box.x + 0.8 * half, foot)
+    if box.height > 1.5 * box.width:
+        sheet = widened(solid(ink.mask), max(0.08 * scene.unit - thickness(ink.mask), 0) / 2, 0)
+        sheet |= _rectangle(sheet, box.x - 0.8 * half, box.bottom - ink.pen, box.x + 0.8 * half, foot)
+    sides = half + 0.08 * scene.unit
+    flare = sides + 0.5 * (foot - top)
+    cliff = polygon(sheet, [(box.x - flare, foot), (box.x - sides, top), (box.x + sides, top), (box.x + flare, foot)])
+    cliff = (cliff & scene.where(*AIR, "grass", "snow")) | mound(box.x - sides, box.x + sides, foot, scene).mask
+    pool = oval(sheet, box.x, foot + 0.02 * scene.unit, half + 0.14 * scene.unit, 0.05 * scene.unit)
+    return [Part("rock", cliff), Part("river", pool & ~scene.where(*WATER)), Part("waterfall", sheet)]
+
+
+def cloud(ink: Ink, scene: Scene) -> list[Part]:
+    return [Part("cloud", scene.behind(_plump(ink, 0.09 * scene.unit, 2), ink.mask, "sky", "cloud", "sun"))]
+
+
+def sun(ink: Ink, scene: Scene) -> list[Part]:
+    """A disc without its rays, or a crescent as it was drawn."""
+    body = components(grown(ink.mask, 0.008 * scene.unit), limit=1)[0]
+    filled = without_holes(body)
+    inside = filled & ~body
+    if inside.any() and share(inside, hull(inside)) < 0.7 and len(components(inside, limit=2)) == 1:
+        return [Part("sun", scene.behind(filled, ink.mask, *AIR))]
+    _, radius, _, (x, y) = cv2.minMaxLoc(depth_in(filled))
+    if radius < 0.15 * max(box_of(body)[2:]):  # An arc that was left open.
+        (x, y), radius = cv2.minEnclosingCircle(np.argwhere(body)[:, ::-1].astype(np.int32))
+    radius = np.clip(radius - 0.008 * scene.unit, 0.04 * scene.unit, 0.16 * scene.unit)
+    disc = oval(filled, x, y, radius, radius)
+    return [Part("sun", scene.behind(disc, disc, *AIR))]
+
+
+def footing(thing: list[Part], scene: Scene) -> list[Part]:
+    """A hill under a thing that would float in the air, or an islet under one that would stand in water."""
+    whole = np.logical_or.reduce([part.mask for part in thing])
+    bottom, unit = box_of(whole).bottom, scene.unit
+    foot = whole & below(whole, bottom - 0.02 * unit)
+    box = box_of(foot)
+    if share(scene.where(*AIR), foot) > 0.5:
+        return [mound(box.left - 0.04 * unit, box.right + 0.04 * unit, bottom - 0.04 * unit, scene)]
+    water = scene.where(*WATER)
+    if share(water, foot) > 0.7 and thing[-1].brush not in ("rock", "waterfall"):
+        return [Part(scene.soil(), oval(foot, box.x, bottom, 0.6 * box.width + 0.06 * unit, 0.035 * unit) & water)]
+    return []
+
+
+def _plump(ink: Ink, least: float, stretch: float) -> Mask:
+    """The ink filled in, and fattened to a thickness of `least`. A dab becomes an oval `stretch` times as wide."""
+    shape, box = solid(ink.mask), ink.box
+    if max(box.width, box.height) < stretch * least:
+        return shape | oval(shape, box.x, box.y, stretch * least / 2, least / 2)
+    return grown(shape, max(least - thickness(shape), 0) / 2)
+
+
+def _corners(ink: Ink) -> tuple[int, int, int, int]:
+    return ink.box.left, ink.box.top, ink.box.right, ink.box.bottom
+
+
+def _rectangle(canvas: Mask, left: float, top: float, right: float, bottom: float) -> Mask:
+    return polygon(canvas, [(left, top), (right - 1, top), (right - 1, bottom - 1), (left, bottom - 1)])
+
+
+def _roof(canvas: Mask, x: float, half_width: float, eaves: float, height: float) -> Mask:
+    return polygon(canvas, [(x - 1.12 * half_width, eaves), (x, eaves - height), (x + 1.12 * half_width, eaves)])
