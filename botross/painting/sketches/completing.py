@@ -8,9 +8,9 @@ from botross.core.brushes import Brush, Labels
 from botross.painting.sketches.blanks import HORIZON, empty_landscape
 from botross.painting.sketches.ink import Ink
 from botross.painting.sketches.land import ground, ground_edge, patch, ridge, way
-from botross.painting.sketches.masks import Edge, box_of, grown, share
+from botross.painting.sketches.masks import Edge, below, box_of, grown, share, top_edge
 from botross.painting.sketches.objects import cabin, cloud, fence, footing, lump, sun, waterfall
-from botross.painting.sketches.scene import Part, Scene
+from botross.painting.sketches.scene import DISTANCE, Part, Scene
 from botross.painting.sketches.trees import any_tree, leafy_tree, pine, single_trees, trunk
 
 Completer = Callable[[Ink, Scene], list[Part]]
@@ -26,7 +26,7 @@ def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush])
     """`base` with the thing that each ink stands for. Without a base, the land is laid out to suit the inks."""
     size = inks[0].mask.shape[::-1]
     scene = Scene(empty_landscape(size, brushes, _horizon(inks)) if base is None else base, brushes)
-    edges = {ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks)}
+    edges = {ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks, scene)}
     if base is None and any(
         edge.max() < 0.95 * scene.height or np.ptp(edge) < 0.1 * scene.height for edge in _across(edges)
     ):
@@ -77,7 +77,8 @@ def _stand_up(inks: Sequence[Ink], scene: Scene) -> list[list[Part]]:
 def _horizon(inks: Sequence[Ink]) -> float:
     """A share of the height: at the foot of the mountains, but above whatever should be on the ground."""
     height = inks[0].mask.shape[0]
-    feet = [min(ink.box.bottom / height, 0.8) for ink in inks if ink.brush in ("mountain", "woods")]
+    ridges = [ink.box for ink in inks if ink.brush in DISTANCE and ink.box.top < (HORIZON - 0.1) * height]
+    feet = [min(box.bottom / height, 0.8) for box in ridges]
     limits = [ink.box.top / height - 0.03 for ink in inks if ink.brush in ("lake", "river", "path")]
     limits += [ink.box.bottom / height - 0.05 for ink in inks if ink.brush in (*_STANDING, "pine", "trunk")]
     return min([max([HORIZON, *feet]), *(limit for limit in limits if limit > 0.38)])
@@ -88,7 +89,11 @@ def _across(edges: dict[Ink, Edge]) -> list[Edge]:
     return [edge for ink, edge in edges.items() if edge.max() <= ink.box.bottom]
 
 
-def _is_cap(ink: Ink, inks: Sequence[Ink]) -> bool:
-    """Whether this is snow on a mountain rather than on the ground."""
-    height, width = ink.mask.shape
-    return ink.brush == "snow" and ink.box.bottom < 0.45 * height and ink.box.width < 0.7 * width
+def _is_cap(ink: Ink, inks: Sequence[Ink], scene: Scene) -> bool:
+    """Whether this is snow high on a mountain rather than on the ground."""
+    if ink.brush != "snow" or ink.box.bottom > 0.5 * scene.height or ink.box.width > 0.7 * scene.width:
+        return False
+    drawn = [below(other.mask, top_edge(other.mask)) for other in inks if other.brush == "mountain"]
+    return share(np.logical_or.reduce([scene.where("mountain"), *drawn]), ink.mask) > 0.5
+
+

@@ -68,7 +68,7 @@ class Ink:
         """Whether this is a window in a cabin, a ripple in a pond or one side of the trunk under a crown."""
         box, outer = self.box, other.box
         if self.brush in ("leafy", "tree"):
-            is_stem = box.height > 2 * (box.width - self.pen) + self.pen and box.top > outer.top + 0.25 * outer.height
+            is_stem = box.height > 1.3 * box.width and box.top > outer.top + 0.25 * outer.height
             return is_stem and box.top < outer.bottom + 0.2 * outer.height and outer.left < box.x < outer.right
         inside = outer.left < box.x < outer.right and outer.top < box.y < outer.bottom
         return inside and self.brush in ("cabin", "lake", "cloud", "rock", "sun", "pine")

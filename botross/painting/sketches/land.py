@@ -27,22 +27,28 @@ from botross.painting.sketches.scene import AIR, DISTANCE, LEVEL, WATER, Part, S
 def ground_edge(ink: Ink, scene: Scene) -> Edge | None:
     """The top of the ground that this ink stands for, or None if it is only a patch, such as a pond or an island."""
     box, margin = ink.box, 0.06 * scene.width
-    span = box.width / scene.width
-    at_left, at_right = box.left < margin, box.right > scene.width - margin
-    encloses = np.count_nonzero(spanned(ink.core, 0) & ~ink.mask) > 0.3 * box.width * box.height
-    is_area = encloses or box.height - ink.pen > 0.3 * box.width
+    if ink.brush not in ("grass", "snow", "sea", "lake", "rock") or box.width < max(1.5 * ink.pen, 0.15 * scene.width):
+        return None
+    span, sides = box.width / scene.width, (box.left < margin) + (box.right > scene.width - margin)
+    reaches_bottom = box.bottom > scene.height - margin
+    rise = box.height - ink.pen
+    is_outline = rise > 0.1 * scene.height and share(ink.mask, spanned(ink.core, 0)) < 0.6
+    is_line = not is_outline and rise < 0.3 * box.width
     if ink.brush in ("lake", "rock"):
-        is_shore = span > 0.7 and (not is_area or box.bottom > scene.height - margin)
-        if not is_shore or (box.height - ink.pen > 0.1 * scene.height and encloses and not (at_left and at_right)):
-            return None
-    elif ink.brush not in ("grass", "snow", "sea") or box.width < 1.5 * ink.pen or (not (at_left or at_right) and (is_area or span < 0.3) and share(scene.where(*AIR), ink.mask) < 0.15) or span < 0.15:
+        is_ground = span > 0.6 and (is_line or reaches_bottom or (sides == 2 and ink.brush == "lake"))
+    else:
+        in_air = share(scene.where(*AIR), ink.mask) > (0.4 if is_outline else 0.15)
+        is_ground = sides > 0 or in_air or (is_line and span > 0.3)
+    if not is_ground:
         return None
 
-    edge = smoothed(top_edge(ink.mask), 0.05 * scene.width)
-    if ink.brush in WATER and np.ptp(edge) < 0.2 * scene.height:
+    edge = smoothed(top_edge(ink.mask), 0.08 * scene.width)
+    is_coast = reaches_bottom and np.ptp(edge) > 0.2 * scene.height
+    if ink.brush in WATER and not is_coast:
         return np.full(scene.width, np.median(edge[box.left : box.right]))
-    crosses = span > 0.6 or (span > 0.3 and not (at_left or at_right or is_area))
-    return edge if crosses else smoothed(_with_flanks(edge, box.left, box.right, 0.5), 0.05 * scene.width)
+    if span > 0.6 or (span > 0.3 and is_line and not sides):
+        return edge
+    return smoothed(_with_flanks(edge, box.left, box.right, 0.5), 0.05 * scene.width)
 
 
 def ground(brush: str, edge: Edge, scene: Scene) -> list[Part]:
@@ -59,7 +65,7 @@ def ground(brush: str, edge: Edge, scene: Scene) -> list[Part]:
 def ridge(ink: Ink, scene: Scene) -> list[Part]:
     """A mountain or a wood, from its top line down to the ground, with slopes where the line stops short."""
     core = box_of(ink.core)
-    edge = _with_flanks(top_edge(ink.core), core.left, core.right, 0.85) - (core.top - ink.box.top)
+    edge = _with_flanks(_without_cliffs(top_edge(ink.core)), core.left, core.right, 0.85) - (core.top - ink.box.top)
     further = (*AIR, "mountain", ink.brush)
     if share(scene.where(*further), ink.mask) >= 0.4:
         return [Part(ink.brush, below(scene.labels, edge) & scene.where(*further))]
@@ -74,8 +80,11 @@ def patch(ink: Ink, scene: Scene) -> list[Part]:
     box = ink.box
     shape = solid(ink.mask)
     if ink.brush == "snow" and share(scene.where(*AIR, "mountain"), ink.mask) > 0.7:
-        return [Part("snow", scene.behind(shape, ink.mask, "mountain"))]
-    if thickness(shape) < max(0.2 * box.width, 0.07 * scene.unit):
+        cap = np.logical_or.accumulate(shape[::-1])[::-1] & scene.where("mountain")
+        return [Part("snow", cap if share(cap, ink.mask) > 0.4 else shape)]
+    if box.height > 1.5 * box.width:
+        shape = widened(shape, max(0.1 * scene.unit - thickness(shape), 0) / 2, 0)
+    elif thickness(shape) < max(0.2 * box.width, 0.07 * scene.unit):
         half_width = max(box.width / 2, 0.08 * scene.unit)
         shape |= oval(shape, box.x, box.y, half_width, max(0.22 * half_width, 0.035 * scene.unit))
     return _lying(ink, shape, scene)
@@ -99,10 +108,10 @@ def way(ink: Ink, scene: Scene) -> list[Part]:
     return _lying(ink, shape, scene)
 
 
-def mound(left: float, right: float, top: float, scene: Scene, brush: str | None = None) -> Part:
+def mound(left: float, right: float, top: float, scene: Scene) -> Part:
     """A hill that rises into the air to carry something between these columns."""
-    edge = _with_flanks(np.full(scene.width, float(top)), left, right, 0.45)
-    return Part(brush or scene.soil(), below(scene.labels, smoothed(edge, 0.08 * scene.unit)) & scene.where(*AIR))
+    edge = _with_flanks(np.full(scene.width, float(top)), left, right, 0.55)
+    return Part(scene.soil(), below(scene.labels, smoothed(edge, 0.08 * scene.unit)) & scene.where(*AIR))
 
 
 def _lying(ink: Ink, shape: Mask, scene: Scene) -> list[Part]:
@@ -113,6 +122,14 @@ def _lying(ink: Ink, shape: Mask, scene: Scene) -> list[Part]:
         return [Part(ink.brush, shape & ~air)]
     box = box_of(grown(shape, 0.03 * scene.unit))
     return [mound(box.left, box.right, box.top, scene), Part(ink.brush, shape)]
+
+
+def _without_cliffs(edge: Edge) -> Edge:
+    """The edge, raised wherever it is too steep for a mountain."""
+    rise = 2.2 * np.arange(len(edge))
+    from_left = np.minimum.accumulate(edge - rise) + rise
+    from_right = np.minimum.accumulate((edge + rise)[::-1])[::-1] - rise
+    return np.minimum(from_left, from_right)
 
 
 def _with_flanks(edge: Edge, left: float, right: float, slope: float) -> Edge:

@@ -37,7 +37,7 @@ def cabin(ink: Ink, scene: Scene) -> list[Part]:
     is_house = 0.6 < box.width / box.height < 3 and share(shape, _rectangle(shape, *_corners(ink))) > 0.5
     if is_dab or not is_house:
         height = np.clip(max(box.height, 0.5 * box.width), 0.14 * scene.unit, 0.5 * scene.unit)
-        half, eaves = max(0.65 * height, 0.5 * box.width), box.bottom - 0.55 * height
+        half, eaves = np.clip(0.5 * box.width, 0.65 * height, height), box.bottom - 0.55 * height
         body = _rectangle(shape, box.x - half, eaves, box.x + half, box.bottom)
         return [Part("cabin", body | _roof(shape, box.x, half, eaves, 0.45 * height))]
     top = top_edge(shape)[box.left : box.right]
@@ -110,7 +110,7 @@ def footing(thing: list[Part], scene: Scene) -> list[Part]:
 
 def _plump(ink: Ink, least: float, stretch: float) -> Mask:
     """The ink filled in, and fattened to a thickness of `least`. A dab becomes an oval `stretch` times as wide."""
-    shape, box = solid(ink.mask), ink.box
+    shape, box = solid(ink.mask) & below(ink.mask, top_edge(ink.mask)), ink.box
     if max(box.width, box.height) < stretch * least:
         return shape | oval(shape, box.x, box.y, stretch * least / 2, least / 2)
     return grown(shape, max(least - thickness(shape), 0) / 2)

@@ -1,5 +1,7 @@
 """Completes trees into the shapes that the painter knows best: triangles for pines, and crowns on trunks."""
 
+import numpy as np
+
 
 from botross.painting.sketches.ink import Ink
 from botross.painting.sketches.masks import (
@@ -36,7 +38,7 @@ def single_trees(ink: Ink, scene: Scene) -> list[Ink]:
 
 def trunk(ink: Ink, scene: Scene) -> list[Part]:
     """A trunk from one line or from its two sides, reaching the ground."""
-    shape = without_holes(closed(ink.mask, 0.08 * scene.unit, 0))
+    shape = without_holes(closed(ink.mask, 0.08 * scene.unit, 0.02 * scene.unit))
     if ink.box.height < 0.1 * scene.unit > ink.box.width:
         shape |= line(shape, [(ink.box.x, ink.box.y), (ink.box.x, ink.box.bottom - 0.1 * scene.unit)], ink.box.width)
     shape = grown(shape, max(0.022 * scene.unit - thickness(shape), 0) / 2)
@@ -83,6 +85,7 @@ def leafy_tree(ink: Ink, scene: Scene) -> list[Part]:
 
     roots = ink.mask & below(canvas, neck)
     x = box_of(roots & below(canvas, box.bottom - ink.pen)).x if roots.any() else leaves.x
+    x = np.clip(x, leaves.x - 0.4 * radius, leaves.x + 0.4 * radius)
     floor = scene.floor(x, foot, "mountain")
     foot = max(floor + _ROOTS * scene.unit if floor > foot else foot, neck + 0.6 * radius)
     width = max(0.065 * (foot - neck + 2 * radius), 0.018 * scene.unit)
@@ -98,7 +101,7 @@ def any_tree(ink: Ink, scene: Scene) -> list[Part]:
 
 def _neck(ink: Ink) -> float | None:
     """The row at which a crown narrows into a trunk, if one was drawn."""
-    widths = spanned(ink.mask, 1)[ink.box.window()].sum(axis=1)
+    widths = solid(ink.mask)[ink.box.window()].sum(axis=1)
     widest = int(widths[: int(0.55 * len(widths)) + 1].argmax())
     narrow = widths[widest:] < 0.6 * widths[widest]
     return ink.box.top + widest + int(narrow.argmax()) if narrow.sum() > 0.2 * len(widths) else None
