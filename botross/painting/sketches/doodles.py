@@ -31,8 +31,13 @@ def complete_doodle(marks: Labels, brushes: Sequence[Brush]) -> Labels:
     paper = ~inked if sky is None or on_sky else ~inked & ~sky
     if not _has_lines(drawn, paper) and (on_sky or thickness(inked) > _FATTEST_PEN * unit_of(inked)):
         return fill_blanks(marks, brushes)
-    inks = [thing for name, mask in drawn.items() for thing in Ink(name, mask, _core(mask)).things(inked & ~mask)]
-    return complete(inks, None, brushes)
+    return complete(inks_of(drawn), None, brushes)
+
+
+def inks_of(drawn: dict[str, Mask]) -> list[Ink]:
+    """The ink of each thing, given all that was drawn with each brush."""
+    inked = np.logical_or.reduce(list(drawn.values()))
+    return [thing for name, mask in drawn.items() for thing in Ink(name, mask, _core(mask)).things(inked & ~mask)]
 
 
 def _masks(marks: Labels, brushes: Sequence[Brush]) -> dict[str, Mask]:

@@ -11,7 +11,7 @@ from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
 from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
-from botross.painting.sketches.masks import Mask
+from botross.painting.sketches.masks import Mask, Pixels, nearest_colours
 
 MAX_SIDE = 1024
 
@@ -20,7 +20,6 @@ _EXACT, _NEAR = 4, 18  # The Euclidean distance from a brush's colour.
 _UNIFORM, _FLAT = 2, 10  # The range of colours around a pixel.
 _LINE_CONTRAST = 24  # How far a thin line stands out from both its sides.
 
-Pixels = NDArray[np.uint8]
 
 
 class NotASketchError(BotRossError):
@@ -101,7 +100,7 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     ids = np.array([BLANK, *(brush.id for brush in brushes)], np.uint8)
     if (exact := _exact_matches(pixels, palette)) is not None:
         return ids[exact]
-    nearest, distance = _nearest(pixels, palette)
+    nearest, distance = nearest_colours(pixels, palette)
     labels = ids[nearest]
 
     # The blend of two brushes is often a third brush's colour. So only flat areas and the centres of thin lines are
@@ -138,19 +137,12 @@ def _exact_matches(pixels: Pixels, palette: Pixels) -> NDArray[np.intp] | None:
     return index if (known[index] == codes).all() else None
 
 
-def _nearest(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """For each pixel, the index of the nearest colour in `palette` and the distance to it."""
-    colours, size = pixels.reshape(-1, 3).astype(np.float32), pixels.shape[:2]
-    distance, index = cv2.batchDistance(colours, palette.astype(np.float32), cv2.CV_32F, K=1)
-    return np.asarray(index, np.intp).reshape(size), np.asarray(distance, np.float32).reshape(size)
-
-
 def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:
     """Which of `colours` could pass for a mixture of two of `ingredients`."""
     if not len(ingredients):
         return np.zeros(len(colours), bool)
     blends = np.linspace(ingredients[:, None], ingredients[None], 17).astype(np.uint8)
-    return _nearest(colours[None], blends.reshape(-1, 3))[1][0] <= 2 * _NEAR
+    return nearest_colours(colours[None], blends.reshape(-1, 3))[1][0] <= 2 * _NEAR
 
 
 def _morph(pixels: Pixels, operation: int, window: int) -> Pixels:

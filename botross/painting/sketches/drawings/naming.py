@@ -1,0 +1,168 @@
+"""Says which thing each piece of a drawing shows, by its colour, place and shape."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from botross.painting.sketches.drawings.pieces import Piece
+from botross.painting.sketches.masks import hull, share, unit_of, widened
+
+Place = Literal["air", "horizon", "standing", "lying", "raised"]
+
+# The width of a shape at five heights, from top to bottom, as a share of its widest.
+_OVAL = (0.6, 0.9, 1, 0.9, 0.6)
+_PEAK = (0.12, 0.32, 0.52, 0.72, 0.9)
+_RANGE = (0.3, 0.55, 0.72, 0.85, 0.95)
+_HOUSE = (0.25, 0.7, 0.92, 0.86, 0.86)
+_LOLLIPOP = (0.68, 0.95, 0.72, 0.25, 0.25)
+_BLOCK = (0.9, 0.92, 0.92, 0.92, 0.9)
+_WINDING = (0.2, 0.3, 0.4, 0.45, 0.55)
+
+
+class Look(NamedTuple):
+    """One way in which people draw a thing."""
+
+    brush: str
+    colours: str
+    """The usual ones, then after a semicolon the ones that are possible."""
+    place: Place
+    profiles: Sequence[Sequence[float]]
+    aspect: tuple[float, float]
+    """The range of width over height."""
+    size: tuple[float, float]
+    """The range of its longer side, as a share of the canvas's unit."""
+    rarity: float = 0
+
+
+_LOOKS = (
+    Look("sun", "yellow orange; red white", "air", [_OVAL], (0.75, 1.35), (0.06, 0.4)),
+    Look("sun", "yellow orange;", "air", [_OVAL, _BLOCK, _RANGE, _RANGE[::-1]], (0.5, 2.2), (0.06, 0.45), 0.6),
+    Look("cloud", "white grey blue pink; black purple", "air", [_OVAL, _RANGE], (1.45, 6), (0.08, 0.7)),
+    Look("mountain", "grey brown purple black white; blue green", "horizon", [_PEAK, _RANGE], (0.9, 8), (0.3, 2)),
+    Look("mountain", "grey purple; brown black", "horizon", [_PEAK, _RANGE, _WINDING], (0.4, 8), (0.1, 2), 0.9),
+    Look("pine", "green;", "standing", [_PEAK, (0.2, 0.45, 0.7, 0.85, 0.5)], (0.25, 0.85), (0.1, 1)),
+    Look("leafy", "green;", "standing", [_LOLLIPOP, (0.6, 0.9, 0.65, 0.4, 0.6)], (0.3, 0.95), (0.15, 1)),
+    Look("leafy", "green; orange red pink", "raised", [_OVAL], (0.6, 1.7), (0.1, 0.6), 0.1),
+    Look("trunk", "brown; black grey orange", "standing", [_BLOCK, _RANGE], (0.02, 0.5), (0.05, 0.8), 0.1),
+    Look("cabin", "red brown orange; yellow pink purple grey blue", "standing", [_HOUSE], (0.7, 1.7), (0.12, 0.55)),
+    Look("cabin", "red; brown orange yellow", "standing", [_BLOCK, _RANGE, _PEAK], (0.6, 2.2), (0.1, 0.45), 0.5),
+    Look("lake", "blue;", "lying", [_OVAL, _BLOCK], (1.5, 9), (0.15, 1.5)),
+    Look("river", "blue;", "lying", [_WINDING, _PEAK], (0.3, 4), (0.2, 1.5), 0.5),
+    Look("path", "brown yellow orange grey;", "lying", [_WINDING, _PEAK], (0.3, 3), (0.2, 1), 0.5),
+    Look("rock", "grey brown black;", "lying", [_OVAL, _RANGE], (0.9, 2.5), (0.04, 0.25), 0.3),
+    Look("bush", "green pink red yellow; orange purple", "lying", [_OVAL, _RANGE], (0.7, 3), (0.03, 0.25), 0.3),
+    Look("grass", "green;", "lying", [_BLOCK, _RANGE, _OVAL], (2, 30), (0.25, 2), 0.4),
+    Look("grass", "green;", "horizon", [_RANGE], (2.5, 30), (0.4, 2), 0.3),
+    Look("waterfall", "blue;", "standing", [_BLOCK], (0.1, 0.7), (0.15, 0.7), 0.6),
+)
+_HOLDERS = ("cabin", "leafy", "pine", "sun", "lake")
+"""Whatever is drawn inside one of these, such as a window, an apple or a face, is part of it."""
+
+
+def name_pieces(pieces: Sequence[Piece]) -> dict[Piece, str]:
+    """A brush's name for each piece that shows something."""
+    names = {piece: "sky" for piece in pieces if is_sky(piece)}
+    levels = sorted((piece for piece in pieces if piece.level is not None and piece not in names), key=_height)
+    names |= {piece: _name_level(piece, levels) for piece in levels}
+    grounds = [_height(piece) for piece in levels if names[piece] != "mountain"]
+    horizon = min(grounds, default=None)
+
+    things = [piece for piece in pieces if piece not in names]
+    for roof in things:
+        for walls in things:
+            if _is_roof_of(roof, walls):
+                names[roof] = names[walls] = "cabin"
+    for piece in sorted(things, key=lambda piece: -piece.box.width * piece.box.height):
+        holders = [name for other, name in names.items() if _holds(other, name, piece)]
+        if piece not in names and (name := holders[0] if holders else _likeliest(piece, horizon, things)):
+            names[piece] = name
+    return names
+
+
+def is_sky(piece: Piece) -> bool:
+    """A wide area at the top, or a band of blue above the middle."""
+    height, width = piece.mask.shape
+    is_wide = piece.box.width > 0.55 * width and share(piece.mask, piece.shape) > 0.3
+    at_top = piece.mask[: round(0.06 * height) + 1].any(axis=0).mean() > 0.4
+    return is_wide and (at_top or (piece.colour == "blue" and piece.box.bottom < 0.4 * height))
+
+
+def _height(piece: Piece) -> float:
+    return float(np.median(piece.level))
+
+
+def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
+    is_first, is_last = piece is levels[0], piece is levels[-1]
+    if piece.colour == "blue":
+        return "sea" if all(other.colour == "blue" for other in levels) else "lake"
+    if piece.colour == "green":
+        return "grass"
+    if is_first and not is_last and np.ptp(piece.level) > 0.08 * len(piece.mask):
+        return "mountain"
+    if piece.colour in ("yellow", "orange") and any(other.colour == "blue" for other in levels):
+        return "path"
+    if piece.colour == "white":
+        return "snow"
+    return "lake" if not is_first and piece.colour == levels[0].colour and not is_last else "grass"
+
+
+def _is_roof_of(roof: Piece, walls: Piece) -> bool:
+    top, body, unit = roof.box, walls.box, unit_of(roof.mask)
+    sits = abs(top.bottom - body.top) < 0.04 * unit and abs(top.x - body.x) < 0.2 * body.width
+    fits = 0.85 < top.width / body.width < 1.6 and 0.07 * unit < body.width < 0.55 * unit
+    if roof is walls or not (sits and fits) or "green" in (roof.colour, walls.colour):
+        return False
+    return _misfit(roof, [_PEAK, _RANGE]) < 0.15 and _misfit(walls, [_BLOCK]) < 0.18
+
+
+def _holds(holder: Piece, name: str, piece: Piece) -> bool:
+    if name == "mountain":
+        return piece.colour == "white" and share(widened(hull(holder.mask), 3, 0.1 * len(piece.mask)), piece.mask) > 0.9
+    is_trunk = name in ("leafy", "pine") and piece.colour == "brown"
+    return name in _HOLDERS and not is_trunk and share(widened(holder.shape, 2, 2), piece.mask) > 0.85
+
+
+def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> str | None:
+    """The look that the piece departs from least, or None for a stray mark."""
+    box, unit = piece.box, unit_of(piece.mask)
+    stems = [other.box for other in pieces if other.box.width < 0.6 * box.width and other is not piece]
+    on_stem = any(abs(stem.x - box.x) < 0.3 * box.width and stem.top - 0.04 * unit < box.bottom < stem.bottom for stem in stems)
+
+    def departure(look: Look) -> float:
+        usual, _, possible = look.colours.partition(";")
+        colour = 0 if piece.colour in (*usual.split(), "pen") else 0.5 if piece.colour in possible.split() else 1.3
+        proportions = _outside(box.width / box.height, look.aspect) + _outside(max(box[2:]) / unit, look.size)
+        place = 0 if on_stem and look.place == "raised" else _misplacement(piece, look.place, horizon)
+        return look.rarity + colour + 2.5 * proportions + 6 * _misfit(piece, look.profiles) + 10 * place
+
+    best = min(_LOOKS, key=departure)
+    is_small = max(box[2:]) < 0.12 * unit
+    return None if departure(best) > (2.2 if is_small else 4.5) else best.brush
+
+
+def _outside(value: float, limits: tuple[float, float]) -> float:
+    """How far a value is outside a range, as the logarithm of a ratio."""
+    return abs(float(np.log(value / np.clip(value, *limits))))
+
+
+def _misfit(piece: Piece, profiles: Sequence[Sequence[float]]) -> float:
+    widths = piece.shape[piece.box.window()].mean(axis=1)
+    profile = np.interp(np.linspace(0, 1, 20), np.linspace(0, 1, len(widths)), widths).reshape(5, 4).mean(axis=1)
+    return float(abs(profile - np.array(profiles)).mean(axis=1).min())
+
+
+def _misplacement(piece: Piece, place: Place, horizon: float | None) -> float:
+    """How far the piece would have to move to be in that place, as a share of the picture's height."""
+    height = len(piece.mask)
+    top, bottom = piece.box.top / height, piece.box.bottom / height
+    # Without a line of ground, the horizon may be anywhere in a range.
+    highest, lowest = (0.5, 0.85) if horizon is None else (horizon / height,) * 2
+    excesses = {
+        "air": [bottom - lowest + 0.08, top - 0.35],
+        "horizon": [top - lowest + 0.1, highest - 0.25 - bottom, (bottom - lowest - 0.08) / 2],
+        "standing": [min(highest, 0.7) - 0.08 - bottom],
+        "raised": [top - lowest + 0.1, 0.4 - bottom, 0.05],
+        "lying": [min(highest, 0.7) - 0.05 - top],
+    }
+    return min(max(0, *excesses[place]), 0.3)
