@@ -15,7 +15,7 @@ lazy from botross.core.animation import animation_format
 lazy from botross.core.brushes import BRUSHES
 lazy from botross.core.files import refuse_overwriting, written_together
 lazy from botross.core.images import save_image, software_tag
-lazy from botross.painting.sketches.reading import read_sketch
+lazy from botross.painting.sketches.interpreting import interpret_sketch
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ app = typer.Typer()
 @app.command()
 def paint(
     sketches: Annotated[
-        list[Path], typer.Argument(metavar="SKETCH...", help="Pictures in brush colours, or grey maps of brush ids.")
+        list[Path], typer.Argument(metavar="SKETCH...", help="Sketches, drawings, or grey maps of brush ids.")
     ],
     out: Annotated[
         Path, typer.Option("--out", "-o", help="A .png, .jpg or .webp file; for several sketches, a folder.")
@@ -57,18 +57,23 @@ def paint(
 
     # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
     painter = botross.Painter.from_pretrained(model) if model else None
-    label_maps = [read_sketch(path, painter.brushes if painter else BRUSHES) for path in sketches]
+    brushes = painter.brushes if painter else BRUSHES
+    readings = [interpret_sketch(path, brushes) for path in sketches]
+    for path, reading in zip(sketches, readings, strict=True):
+        if reading.guessed:
+            things = ", ".join(brush.name for brush in brushes if brush.id in reading.labels)
+            typer.echo(f"{path}: is not in brush colours, so its things were guessed: {things}", err=True)
     painter = painter or botross.Painter.from_pretrained()
 
     options: dict[str, Any] = {"seed": seed, "mood": mood_from or mood, "colours": colours, "scale": scale}
     if replay:
-        clip = botross.make_replay(painter, label_maps[0], **options)
+        clip = botross.make_replay(painter, readings[0].labels, **options)
         with written_together() as staged:
             save_image(clip.painting, staged(targets[0]), mark)
             clip.save(staged(replay))
         typer.echo(f"Wrote {targets[0]} and {replay}")
         return
-    for labels, target in zip(label_maps, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
+    for (labels, _), target in zip(readings, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
         save_image(painter.paint(labels, **options), target, mark)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 

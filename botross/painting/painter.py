@@ -22,7 +22,7 @@ from botross.painting.enlarger import Enlarger
 from botross.painting.generator import SIDE_MULTIPLE, Generator, draw_noise
 from botross.painting.oil.finish import oil_finish
 from botross.painting.options import PaintOptions
-from botross.painting.sketches.reading import read_sketch
+from botross.painting.sketches.interpreting import interpret_sketch
 from botross.painting.storage import load_network, save_network
 
 BUNDLED = Path(__file__).with_name("weights")
@@ -74,7 +74,7 @@ class Painter:
         colours: Mapping[str, str] | None = None,
         scale: int = 2,
     ) -> Image.Image:
-        """Paint a sketch in brush colours or a label map, in its shape: 448 x 336 at 4:3, times `scale` (1, 2, 4 or 8).
+        """Paint a sketch, a drawing or a label map, in its shape: 448 x 336 at 4:3, times `scale` (1, 2, 4 or 8).
 
         `mood` is one of `moods`, or a picture (a PIL image or a `Path`) to take the colours from. `colours` sets single
         brushes, as in `{"sky": "#ff8800"}`. Another `seed` is another take.
@@ -85,7 +85,7 @@ class Painter:
 
     def read(self, sketch: ImageSource | Labels) -> Labels:
         """The label map that `paint` makes of a sketch."""
-        return sketch if isinstance(sketch, np.ndarray) else read_sketch(sketch, self.brushes)
+        return sketch if isinstance(sketch, np.ndarray) else interpret_sketch(sketch, self.brushes).labels
 
     def at_scale(self, picture: Image.Image, labels: Labels, scale: int, *, seed: int = 0) -> Image.Image:
         """What `render` made of `labels`, times `scale`. At 4 and 8 it gets the brushwork of oil on canvas."""

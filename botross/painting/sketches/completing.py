@@ -26,7 +26,9 @@ def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush])
     """`base` with the thing that each ink stands for. Without a base, the land is laid out to suit the inks."""
     size = inks[0].mask.shape[::-1]
     scene = Scene(empty_landscape(size, brushes, _horizon(inks)) if base is None else base, brushes)
-    edges = {ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks, scene)}
+    edges = {
+        ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks, scene)
+    }
     if base is None and any(
         edge.max() < 0.95 * scene.height or np.ptp(edge) < 0.1 * scene.height for edge in _across(edges)
     ):
@@ -95,5 +97,3 @@ def _is_cap(ink: Ink, inks: Sequence[Ink], scene: Scene) -> bool:
         return False
     drawn = [below(other.mask, top_edge(other.mask)) for other in inks if other.brush == "mountain"]
     return share(np.logical_or.reduce([scene.where("mountain"), *drawn]), ink.mask) > 0.5
-
-

@@ -9,7 +9,7 @@ from botross.core.brushes import Brush, Labels
 from botross.painting.sketches.blanks import BLANK, fill_blanks
 from botross.painting.sketches.completing import complete
 from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import Mask, components, depth_in, share, thickness, unit_of, widened
+from botross.painting.sketches.masks import Mask, components, depth_in, rim, share, thickness, unit_of
 
 WORKING_SIDE = 512
 _FATTEST_PEN = 0.13
@@ -55,7 +55,7 @@ def _has_lines(drawn: dict[str, Mask], paper: Mask) -> bool:
         for part in [] if name in _ALWAYS_THIN else components(mask, 0.001 * mask.size, 8):
             width = thickness(part)
             is_line = width < _FATTEST_PEN * unit and np.count_nonzero(part) > 4 * width**2
-            if is_line and share(paper, widened(part, 2, 2) & ~part) > 0.6:
+            if is_line and share(paper, rim(part)) > 0.6:
                 return True
     return False
 

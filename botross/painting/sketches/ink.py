@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from botross.painting.sketches.masks import Box, Mask, box_of, closed, components, top_edge, unit_of, widened
+from botross.painting.sketches.masks import Box, Mask, box_of, closed, components, unit_of, widened
 
 # The largest gaps, across and down, between two strokes of one thing. They are shares of the canvas's unit.
 _USUAL_GAPS = (0.04, 0.04)
@@ -76,8 +76,9 @@ class Ink:
     def side_by_side(self, dip: float) -> list[Self]:
         """Split touching trees at each valley of their top that is deeper than `dip`, a share of their height."""
         core = box_of(self.core)
-        top = top_edge(self.core)[core.left : core.right]
-        least = max(dip * core.height, 0.02 * unit_of(self.mask))
+        part = closed(self.core, 0.025 * unit_of(self.mask), 0)[core.window()]
+        top = np.where(part.any(axis=0), part.argmax(axis=0), core.height)
+        least = max(dip * core.height, 2)
         cuts, peak, valley = [0], 0, 0
         for x, y in enumerate(top):
             if top[valley] - max(y, top[peak]) >= least:

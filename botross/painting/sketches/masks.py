@@ -91,6 +91,11 @@ def opened(mask: Mask, across: float, down: float) -> Mask:
     return _morphed(mask, cv2.MORPH_OPEN, across / 2, down / 2)
 
 
+def rim(mask: Mask) -> Mask:
+    """The pixels just outside the mask."""
+    return widened(mask, 2, 2) & ~mask
+
+
 def without_holes(mask: Mask) -> Mask:
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return np.asarray(cv2.drawContours(np.zeros(mask.shape, np.uint8), contours, -1, 1, cv2.FILLED)) > 0

@@ -1,4 +1,4 @@
-"""Reads a sketch, drawn in any program, as a label map."""
+"""Reads a sketch in brush colours or a map of brush ids just as it is, with nothing completed or guessed."""
 
 from collections.abc import Sequence
 
@@ -21,12 +21,15 @@ _UNIFORM, _FLAT = 2, 10  # The range of colours around a pixel.
 _LINE_CONTRAST = 24  # How far a thin line stands out from both its sides.
 
 
-
 class NotASketchError(BotRossError):
     """The file is a valid picture, but it is a photograph or a painting."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(f"{name}: looks like a photograph, not a sketch in brush colours; blobify it first")
+        super().__init__(f"{name}: looks like a photograph, not a sketch; blobify it first")
+
+
+class UnknownIdsError(BotRossError):
+    """A grey picture has areas whose levels are no brush's id."""
 
 
 def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | None = None) -> Labels:
@@ -35,18 +38,17 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
     The result has the sketch's size, shrunk to `MAX_SIDE` if it is larger. White and transparent areas are filled.
     """
     name = name or name_of(source)
-    return fill_blanks(read_marks(open_sketch(source, name), brushes, name), brushes)
+    return fill_blanks(read_marks(decode_image(source, min_side=MAX_SIDE, name=name), brushes, name), brushes)
 
 
-def open_sketch(source: ImageSource, name: str) -> Image.Image:
-    """The picture in its own mode, shrunk to `MAX_SIDE` without blending its colours."""
-    return shrink(decode_image(source, min_side=MAX_SIDE, name=name), MAX_SIDE, Image.Resampling.NEAREST)
+def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str, *, strict: bool = False) -> Labels:
+    """Each pixel's brush id, or `BLANK` where it is white or transparent.
 
-
-def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str) -> Labels:
-    """Each pixel's brush id, or `BLANK` where it is white or transparent."""
+    An area in another colour counts as the nearest brush, or raises `NotASketchError` if `strict`.
+    """
+    image = shrink(image, MAX_SIDE, Image.Resampling.NEAREST)
     ids = _stored_ids(image, brushes)
-    labels = _from_colours(_colours(image), brushes, name) if ids is None else _from_ids(ids, brushes, name)
+    labels = _from_colours(_colours(image), brushes, name, strict) if ids is None else _from_ids(ids, brushes, name)
     if alpha := alpha_of(image):
         labels[np.asarray(alpha) < 128] = BLANK
     return labels
@@ -91,11 +93,11 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
         raise NotASketchError(name)
     if len(wrong):
         valid = ", ".join(f"{brush.id} {brush.name}" for brush in sorted(brushes, key=lambda brush: brush.id))
-        raise BotRossError(f"{name}: is a grey map with unknown ids ({', '.join(map(str, wrong))}); use {valid}")
+        raise UnknownIdsError(f"{name}: is a grey map with unknown ids ({', '.join(map(str, wrong))}); use {valid}")
     return _watershed(np.dstack([ids] * 3), ids, flat & known)
 
 
-def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels:
+def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str, strict: bool) -> Labels:
     palette = _sketch_colours(brushes)
     ids = np.array([BLANK, *(brush.id for brush in brushes)], np.uint8)
     if (exact := _exact_matches(pixels, palette)) is not None:
@@ -111,6 +113,8 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     drawn = (labels != BLANK) | ~near
     if drawn.mean() > 0.02 and (near | uniform)[drawn].mean() < 0.4:
         raise NotASketchError(name)
+    if strict and not _in_brush_colours(distance[drawn], uniform[drawn]):
+        raise NotASketchError(name)
     certain = uniform | (near & ((variation <= _FLAT) | _line_centres(pixels, 2 * window + 1)))
 
     def covers_enough(mask: Mask) -> Mask:
@@ -121,6 +125,13 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str) -> Labels
     present = covers_enough(certain & (uniform | (distance <= _EXACT)))
     certain &= (present | (covers_enough(certain) & ~_among_blends(palette, palette[present])))[nearest]
     return _watershed(pixels, labels, certain) if certain.any() else labels
+
+
+def _in_brush_colours(distances: NDArray[np.float32], uniform: Mask) -> bool:
+    """Whether nearly all uniform areas have a brush's colour or, where there are only lines, the lines' centres do."""
+    if uniform.sum() > 0.3 * len(uniform):
+        return bool((distances[uniform] <= _FLAT).mean() > 0.97)
+    return not len(distances) or bool(np.percentile(distances, 20) <= _FLAT)
 
 
 def _sketch_colours(brushes: Sequence[Brush]) -> Pixels:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-
 from botross.painting.sketches.ink import Ink
 from botross.painting.sketches.masks import (
     below,

@@ -11,7 +11,7 @@ from botross.painting.sketches.doodles import inks_of
 from botross.painting.sketches.drawings.naming import is_sky, name_pieces
 from botross.painting.sketches.drawings.pieces import Piece, cut_into_pieces
 from botross.painting.sketches.drawings.pigments import Pigment
-from botross.painting.sketches.masks import Mask, closed, components, grown, opened, share, unit_of, widened
+from botross.painting.sketches.masks import Mask, closed, components, grown, opened, rim, share, unit_of, widened
 
 _BRUSH_COLOUR = 14
 """A pigment within this distance of a brush's colour is that brush, if most of the drawing is in brush colours."""
@@ -20,11 +20,11 @@ _FALLBACKS |= {"leafy": "tree", "trunk": "tree", "woods": "tree", "waterfall": "
 _LAND = ("sky", "mountain", "woods", "grass", "snow", "sea", "lake", "river", "path", "rock", "waterfall", "bush")
 
 
-def guess_labels(pigments: Sequence[Pigment], brushes: Sequence[Brush]) -> Labels:
-    """The scene that a drawing's pigments most likely show."""
+def guess_labels(pigments: Sequence[Pigment], shape: tuple[int, ...], brushes: Sequence[Brush]) -> Labels:
+    """The scene that a drawing's pigments most likely show, `shape` being its (height, width)."""
     ids = {brush.name: brush.id for brush in brushes}
     known = _brush_pigments(pigments, brushes)
-    pieces = _pieces(pigments)
+    pieces = _pieces(pigments) if pigments else {}
     drawn: dict[str, Mask] = {}
     for piece, guess in name_pieces(list(pieces)).items():
         name = known.get(pieces[piece], guess)
@@ -32,15 +32,14 @@ def guess_labels(pigments: Sequence[Pigment], brushes: Sequence[Brush]) -> Label
         if name in ids:
             drawn[name] = drawn.get(name, False) | piece.mask
 
-    shape = pigments[0].mask.shape
     marks = np.full(shape, BLANK, np.uint8)
     for name, mask in drawn.items():
         marks[mask] = ids[name]
     land = np.isin(marks, [ids[name] for name in _LAND if name in ids])
     base = None
-    if "sky" in drawn and len(drawn) > 1 and widened(marks != BLANK, 3, 3).mean() > 0.95:
+    if "sky" in drawn and drawn["sky"][-1].mean() < 0.5 and widened(marks != BLANK, 3, 3).mean() > 0.95:
         # Where everything is coloured in, the land keeps its drawn shapes.
-        base = _under_things(marks, land)
+        base = spread(marks, land)
         drawn = {name: mask for name, mask in drawn.items() if name not in _LAND}
     drawn.pop("sky", None)
     if not drawn:
@@ -69,7 +68,7 @@ def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
     for index, pigment in enumerate(pigments):
         if index not in lines:
             others = marked & ~pigment.mask
-            filled = closed(pigment.mask, 0.025 * unit, 0.025 * unit) & ~(drawn_lines & others)
+            filled = closed(pigment.mask, 0.035 * unit, 0.035 * unit) & ~opened(others, 5, 5) & ~(drawn_lines & others)
             if share(opened(filled, 0.1 * unit, 0.1 * unit), filled) > 0.5:
                 filled = opened(filled, 3, 3)
             colour = "pen" if len(pigments) == 1 else pigment.name
@@ -80,12 +79,15 @@ def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
     outlined = grown(np.logical_or.reduce([np.zeros_like(marked), *areas]), 0.02 * unit)
     for index in lines:
         pigment = pigments[index]
-        is_pen = share(pigment.mask, marked) > 0.85 or pigment.name in ("black", "grey")
-        own = pigment.mask & ~outlined if share(outlined, pigment.mask) > 0.4 else pigment.mask
-        pieces |= dict.fromkeys(cut_into_pieces(own, "pen" if is_pen else pigment.name, marked & ~own), index)
+        own, colour = pigment.mask, pigment.name
+        if share(outlined, own) > (0.3 if pigment.hue is None else 0.6):
+            own, colour = own & ~outlined, "outline"
+        elif share(own, marked) > 0.85 or colour == "black":
+            colour = "pen"
+        pieces |= dict.fromkeys(cut_into_pieces(own, colour, marked & ~own), index)
 
     if sky.mean() > 0.2:  # Against a coloured sky, bare paper is a white thing.
-        paper = opened(~closed(marked, 0.025 * unit, 0.025 * unit), 0.02 * unit, 0.02 * unit)
+        paper = opened(~closed(marked, 0.02 * unit, 0.02 * unit), 0.035 * unit, 0.035 * unit)
         white = cut_into_pieces(paper & (widened(sky, 0, 0.6 * unit) if areas else paper), "white", marked)
         pieces |= dict.fromkeys((piece for piece in white if _is_white_thing(piece, sky)), -1)
     return pieces
@@ -108,11 +110,6 @@ def _with_sky_apart(filled: Mask, colour: str, others: Mask) -> list[Piece]:
 
 def _is_white_thing(piece: Piece, sky: Mask) -> bool:
     """Whether the sky was coloured up to this patch of paper. A gap under a strip of sky is not a thing."""
-    return share(widened(sky, 6, 6), widened(piece.mask, 2, 2) & ~piece.mask) > 0.25 or (
+    return share(widened(sky, 6, 6), rim(piece.mask)) > 0.25 or (
         piece.level is not None and piece.box.bottom == len(sky) and piece.box.top > 0.4 * len(sky)
     )
-
-
-def _under_things(marks: Labels, land: Mask) -> Labels:
-    """The land, carried on behind the things that stand in front of it."""
-    return spread(marks, land)

@@ -47,15 +47,19 @@ _LOOKS = (
     Look("trunk", "brown; black grey orange", "standing", [_BLOCK, _RANGE], (0.02, 0.5), (0.05, 0.8), 0.1),
     Look("cabin", "red brown orange; yellow pink purple grey blue", "standing", [_HOUSE], (0.7, 1.7), (0.12, 0.55)),
     Look("cabin", "red; brown orange yellow", "standing", [_BLOCK, _RANGE, _PEAK], (0.6, 2.2), (0.1, 0.45), 0.5),
-    Look("lake", "blue;", "lying", [_OVAL, _BLOCK], (1.5, 9), (0.15, 1.5)),
+    Look("lake", "blue;", "lying", [_OVAL], (1.5, 9), (0.15, 1.5)),
+    Look("lake", "blue;", "lying", [_BLOCK, _RANGE, _RANGE[::-1]], (1.8, 20), (0.15, 1.5), 0.4),
     Look("river", "blue;", "lying", [_WINDING, _PEAK], (0.3, 4), (0.2, 1.5), 0.5),
     Look("path", "brown yellow orange grey;", "lying", [_WINDING, _PEAK], (0.3, 3), (0.2, 1), 0.5),
     Look("rock", "grey brown black;", "lying", [_OVAL, _RANGE], (0.9, 2.5), (0.04, 0.25), 0.3),
-    Look("bush", "green pink red yellow; orange purple", "lying", [_OVAL, _RANGE], (0.7, 3), (0.03, 0.25), 0.3),
+    Look("bush", "green; pink red yellow orange", "lying", [_OVAL, _RANGE], (0.7, 3), (0.03, 0.22), 0.3),
     Look("grass", "green;", "lying", [_BLOCK, _RANGE, _OVAL], (2, 30), (0.25, 2), 0.4),
     Look("grass", "green;", "horizon", [_RANGE], (2.5, 30), (0.4, 2), 0.3),
     Look("waterfall", "blue;", "standing", [_BLOCK], (0.1, 0.7), (0.15, 0.7), 0.6),
 )
+_UNCOLOURED = ("pen", "outline")
+"""What stands for a colour in a piece whose colour says nothing. An outline is what is left of lines around fills."""
+_KNOWN_BY_SHAPE = ("sun", "cloud", "mountain", "pine", "leafy", "cabin", "lake")
 _HOLDERS = ("cabin", "leafy", "pine", "sun", "lake")
 """Whatever is drawn inside one of these, such as a window, an apple or a face, is part of it."""
 
@@ -64,20 +68,24 @@ def name_pieces(pieces: Sequence[Piece]) -> dict[Piece, str]:
     """A brush's name for each piece that shows something."""
     names = {piece: "sky" for piece in pieces if is_sky(piece)}
     levels = sorted((piece for piece in pieces if piece.level is not None and piece not in names), key=_height)
+    # A line along the edge of a coloured band adds nothing to it.
+    coloured = [_height(piece) for piece in levels if piece.colour not in _UNCOLOURED]
+    levels = [p for p in levels if p.colour not in _UNCOLOURED or all(abs(_height(p) - y) > 20 for y in coloured)]
     names |= {piece: _name_level(piece, levels) for piece in levels}
     grounds = [_height(piece) for piece in levels if names[piece] != "mountain"]
     horizon = min(grounds, default=None)
 
-    things = [piece for piece in pieces if piece not in names]
+    things = [piece for piece in pieces if piece not in names and piece.level is None]
     for roof in things:
         for walls in things:
             if _is_roof_of(roof, walls):
                 names[roof] = names[walls] = "cabin"
-    for piece in sorted(things, key=lambda piece: -piece.box.width * piece.box.height):
-        holders = [name for other, name in names.items() if _holds(other, name, piece)]
-        if piece not in names and (name := holders[0] if holders else _likeliest(piece, horizon, things)):
+    for piece in sorted(things, key=lambda piece: (piece.colour == "outline", -piece.box.width * piece.box.height)):
+        implied = (part for other, name in names.items() if (part := _part_of(other, name, piece)))
+        if piece not in names and (name := next(implied, None) or _likeliest(piece, horizon, things)):
             names[piece] = name
-    return names
+    # Ripples and darker patches in a sea are the sea.
+    return {piece: "sea" if name == "lake" and "sea" in names.values() else name for piece, name in names.items()}
 
 
 def is_sky(piece: Piece) -> bool:
@@ -95,7 +103,7 @@ def _height(piece: Piece) -> float:
 def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
     is_first, is_last = piece is levels[0], piece is levels[-1]
     if piece.colour == "blue":
-        return "sea" if all(other.colour == "blue" for other in levels) else "lake"
+        return "lake" if any(other.colour == "green" for other in levels) else "sea"
     if piece.colour == "green":
         return "grass"
     if is_first and not is_last and np.ptp(piece.level) > 0.08 * len(piece.mask):
@@ -104,7 +112,8 @@ def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
         return "path"
     if piece.colour == "white":
         return "snow"
-    return "lake" if not is_first and piece.colour == levels[0].colour and not is_last else "grass"
+    # Three or more lines of one pen are waves.
+    return "sea" if sum(other.colour == piece.colour == "pen" for other in levels) >= 3 else "grass"
 
 
 def _is_roof_of(roof: Piece, walls: Piece) -> bool:
@@ -116,29 +125,47 @@ def _is_roof_of(roof: Piece, walls: Piece) -> bool:
     return _misfit(roof, [_PEAK, _RANGE]) < 0.15 and _misfit(walls, [_BLOCK]) < 0.18
 
 
-def _holds(holder: Piece, name: str, piece: Piece) -> bool:
-    if name == "mountain":
-        return piece.colour == "white" and share(widened(hull(holder.mask), 3, 0.1 * len(piece.mask)), piece.mask) > 0.9
-    is_trunk = name in ("leafy", "pine") and piece.colour == "brown"
-    return name in _HOLDERS and not is_trunk and share(widened(holder.shape, 2, 2), piece.mask) > 0.85
+def _part_of(whole: Piece, name: str, piece: Piece) -> str | None:
+    """The brush for a piece that belongs to a larger one which already has a name."""
+    box, outer, unit = piece.box, whole.box, unit_of(piece.mask)
+    if name in ("leafy", "pine") and box.width < 0.6 * outer.width and abs(box.x - outer.x) < 0.25 * outer.width:
+        hangs_below = box.top - 0.05 * unit < outer.bottom < box.bottom + 0.03 * unit and box.width < 1.6 * box.height
+        if hangs_below and piece.colour != "blue":
+            return "trunk"
+    if name == "mountain" and piece.colour in ("white", whole.colour) and piece.colour not in ("pen", "green"):
+        goes_on = box.left < outer.right + 0.2 * unit and outer.left < box.right + 0.2 * unit
+        if goes_on and outer.top - 0.1 * unit < box.y and box.bottom < outer.bottom + 0.02 * unit:
+            is_cap = share(widened(hull(whole.mask), 3, 0.1 * unit), piece.mask) > 0.9
+            return "mountain" if is_cap or (piece.colour != "white" and box.bottom > outer.y) else None
+    if name in _HOLDERS and piece.colour == "outline" and share(piece.shape, whole.mask) > 0.6:
+        return name
+    return name if name in _HOLDERS and share(widened(whole.shape, 2, 2), piece.mask) > 0.85 else None
 
 
 def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> str | None:
     """The look that the piece departs from least, or None for a stray mark."""
     box, unit = piece.box, unit_of(piece.mask)
+    if box.y < 0.4 * len(piece.mask) and box.width < 0.5 * unit and piece.has_rays:
+        return "sun"
+    if piece.colour == "pen" and box.width > 0.65 * unit and box.top < (horizon or 0) - 0.2 * unit < box.bottom:
+        return "mountain"  # A ridge, perhaps with things that could not be taken off it.
     stems = [other.box for other in pieces if other.box.width < 0.6 * box.width and other is not piece]
-    on_stem = any(abs(stem.x - box.x) < 0.3 * box.width and stem.top - 0.04 * unit < box.bottom < stem.bottom for stem in stems)
+    on_stem = any(
+        abs(stem.x - box.x) < 0.3 * box.width and stem.top - 0.04 * unit < box.bottom < stem.bottom for stem in stems
+    )
 
     def departure(look: Look) -> float:
         usual, _, possible = look.colours.partition(";")
-        colour = 0 if piece.colour in (*usual.split(), "pen") else 0.5 if piece.colour in possible.split() else 1.3
+        colour = 0 if piece.colour in usual.split() else 0.5 if piece.colour in possible.split() else 1.3
+        if piece.colour in _UNCOLOURED:
+            colour = 0 if look.brush in _KNOWN_BY_SHAPE else 1
         proportions = _outside(box.width / box.height, look.aspect) + _outside(max(box[2:]) / unit, look.size)
         place = 0 if on_stem and look.place == "raised" else _misplacement(piece, look.place, horizon)
         return look.rarity + colour + 2.5 * proportions + 6 * _misfit(piece, look.profiles) + 10 * place
 
     best = min(_LOOKS, key=departure)
-    is_small = max(box[2:]) < 0.12 * unit
-    return None if departure(best) > (2.2 if is_small else 4.5) else best.brush
+    is_slight = max(box[2:]) < 0.12 * unit or piece.colour == "outline"
+    return None if departure(best) > (1.3 if is_slight else 4.5) else best.brush
 
 
 def _outside(value: float, limits: tuple[float, float]) -> float:
@@ -159,10 +186,10 @@ def _misplacement(piece: Piece, place: Place, horizon: float | None) -> float:
     # Without a line of ground, the horizon may be anywhere in a range.
     highest, lowest = (0.5, 0.85) if horizon is None else (horizon / height,) * 2
     excesses = {
-        "air": [bottom - lowest + 0.08, top - 0.35],
+        "air": [bottom - lowest + 0.15, top - 0.35],
         "horizon": [top - lowest + 0.1, highest - 0.25 - bottom, (bottom - lowest - 0.08) / 2],
         "standing": [min(highest, 0.7) - 0.08 - bottom],
         "raised": [top - lowest + 0.1, 0.4 - bottom, 0.05],
-        "lying": [min(highest, 0.7) - 0.05 - top],
+        "lying": [highest + 0.06 - top if horizon and piece.colour == "pen" else min(highest, 0.7) - 0.05 - top],
     }
     return min(max(0, *excesses[place]), 0.3)

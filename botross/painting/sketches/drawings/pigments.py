@@ -55,14 +55,33 @@ def separate(pixels: Pixels) -> list[Pigment]:
     bare = contrast < _FAINTEST
     if not (bare.mean() > 0.6 and min(bare[0].mean(), bare[-1].mean()) > 0.6):
         contrast = 255 - pixels.min(axis=2)
-    marked = contrast >= _FAINTEST
+    marked = contrast >= _above_ruling(contrast)
     colours = _strongest_nearby(pixels, contrast)[marked]
     palette = _commonest_colours(colours, 0.0002 * marked.size)
     if not len(palette):
         return []
     indices = np.full(marked.shape, -1)
     indices[marked] = nearest_colours(colours[None], palette.astype(np.uint8))[0][0]
-    return _merged([Pigment(colour, indices == index) for index, colour in enumerate(palette)])
+    pigments = [Pigment(colour, indices == index) for index, colour in enumerate(palette)]
+    return [pigment for pigment in _merged(pigments, pixels) if not _is_table(pigment)]
+
+
+def _above_ruling(contrast: Pixels) -> float:
+    """The contrast that a mark needs: on lined or squared paper, clearly more than the printed lines have."""
+    faint, unit = contrast >= _FAINTEST / 3, unit_of(contrast)
+    thin = faint & ~opened(faint, 0, 0.015 * unit)
+    level = opened(widened(thin, 3, 1), 0.15 * unit, 0) & thin
+    lines_crossed = np.count_nonzero(np.diff(level, axis=0, prepend=False) & level, axis=0)
+    if np.median(lines_crossed) < 8 or (contrast > 90).mean() > 0.2 or np.median(contrast[level]) > 70:
+        return _FAINTEST
+    return max(1.5 * float(np.percentile(contrast[level], 80)), _FAINTEST)
+
+
+def _is_table(pigment: Pigment) -> bool:
+    """Whether it lies only along the picture's border, in a colour that neither sky nor grass would have."""
+    height, width = pigment.mask.shape
+    inner = pigment.mask[height // 14 : height - height // 14, width // 14 : width - width // 14]
+    return pigment.name in ("black", "grey", "brown", "orange") and inner.sum() < 0.1 * pigment.mask.sum()
 
 
 def _strongest_nearby(pixels: Pixels, contrast: Pixels) -> Pixels:
@@ -88,17 +107,24 @@ def _commonest_colours(colours: Pixels, least: float) -> NDArray[np.float64]:
     return np.array(peaks)
 
 
-def _merged(pigments: list[Pigment]) -> list[Pigment]:
-    """Join the shades that one crayon or pen left, which are alike and mingle with each other."""
+def _merged(pigments: list[Pigment], pixels: Pixels) -> list[Pigment]:
+    """Join the shades that one crayon or pen left, which are alike and mingle with or fade into each other."""
     pigments = sorted(pigments, key=lambda pigment: -np.count_nonzero(pigment.mask))
     surroundings = [widened(pigment.mask, 2, 2) for pigment in pigments]
     thin = [pigment.is_thin for pigment in pigments]
+    steps = np.asarray(cv2.morphologyEx(cv2.medianBlur(pixels, 5), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))).max(
+        axis=2
+    )
     groups = list(range(len(pigments)))
     for (larger, first), (smaller, second) in combinations(enumerate(pigments), 2):
-        mingling = share(surroundings[larger], second.mask)
-        needed = 0.1 if thin[larger] and thin[smaller] else 0.35
-        if groups[smaller] == smaller and mingling > needed and _are_shades(first, second):
-            groups[smaller] = groups[larger]
+        contact = surroundings[larger] & second.mask
+        if not (_are_shades(first, second) and contact.any()):
+            continue
+        mingles = share(contact, second.mask) > (0.1 if thin[larger] and thin[smaller] else 0.35)
+        fades = np.median(steps[contact]) < 0.6 * abs(first.colour - second.colour).max()
+        if fades or (mingles and groups[smaller] == smaller):
+            joined = (groups[larger], groups[smaller])
+            groups = [min(joined) if group in joined else group for group in groups]
     masks = {group: [each.mask for each, its in zip(pigments, groups, strict=True) if its == group] for group in groups}
     return [Pigment(pigments[group].colour, np.logical_or.reduce(parts)) for group, parts in masks.items()]
 
