@@ -25,7 +25,7 @@ class NotASketchError(BotRossError):
     """The file is a valid picture, but it is a photograph or a painting."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(f"{name}: looks like a photograph, not a sketch; blobify it first")
+        super().__init__(f"{name}: looks like a photograph, not a sketch or a drawing; blobify it first")
 
 
 class UnknownIdsError(BotRossError):

@@ -17,7 +17,7 @@ _BRUSH_COLOUR = 14
 """A pigment within this distance of a brush's colour is that brush, if most of the drawing is in brush colours."""
 _FALLBACKS = {"sun": "cloud", "cloud": "sky", "snow": "grass", "sea": "lake", "river": "lake", "pine": "tree"}
 _FALLBACKS |= {"leafy": "tree", "trunk": "tree", "woods": "tree", "waterfall": "lake"}
-_LAND = ("sky", "mountain", "woods", "grass", "snow", "sea", "lake", "river", "path", "rock", "waterfall", "bush")
+_SCENERY = ("sky", "mountain", "woods", "grass", "snow", "sea", "lake", "river", "path", "rock", "waterfall", "bush")
 
 
 def guess_labels(pigments: Sequence[Pigment], shape: tuple[int, ...], brushes: Sequence[Brush]) -> Labels:
@@ -35,12 +35,12 @@ def guess_labels(pigments: Sequence[Pigment], shape: tuple[int, ...], brushes: S
     marks = np.full(shape, BLANK, np.uint8)
     for name, mask in drawn.items():
         marks[mask] = ids[name]
-    land = np.isin(marks, [ids[name] for name in _LAND if name in ids])
+    land = np.isin(marks, [ids[name] for name in _SCENERY if name in ids])
     base = None
     if "sky" in drawn and drawn["sky"][-1].mean() < 0.5 and widened(marks != BLANK, 3, 3).mean() > 0.95:
         # Where everything is coloured in, the land keeps its drawn shapes.
         base = spread(marks, land)
-        drawn = {name: mask for name, mask in drawn.items() if name not in _LAND}
+        drawn = {name: mask for name, mask in drawn.items() if name not in _SCENERY}
     drawn.pop("sky", None)
     if not drawn:
         return empty_landscape(shape[::-1], brushes) if base is None else base
