@@ -18,20 +18,23 @@ _ALWAYS_THIN = ("sky", "cloud", "trunk", "fence", "river", "path", "waterfall")
 
 
 def complete_doodle(marks: Labels, brushes: Sequence[Brush]) -> Labels:
-    """A label map with `BLANK` paper as a whole scene. Filled shapes with no lines among them stay as they are."""
+    """A label map with `BLANK` paper as a whole scene. Filled shapes with no lines among them stay as they are.
+
+    A canvas that is sky down to the bottom counts as paper too, unless some land on it is filled in.
+    """
+    is_sky = marks == next(brush.id for brush in brushes if brush.name == "sky")
+    on_sky = BLANK not in marks
+    if on_sky and min(is_sky.mean(), is_sky[-1].mean()) < 0.5:
+        return marks
     drawn = _masks(marks, brushes)
     sky = drawn.pop("sky", None)
-    if not drawn:
-        return fill_blanks(marks, brushes)
-    inked = np.logical_or.reduce(list(drawn.values()))
-    # Lines on a canvas that was first filled with sky are a doodle too, but only if no land was filled in.
-    on_sky = sky is not None and not (marks == BLANK).any()
-    if on_sky and (inked[-1].mean() > 0.5 or thickness(inked) > 2 * _FATTEST_PEN * unit_of(inked)):
-        return marks
-    paper = ~inked if sky is None or on_sky else ~inked & ~sky
-    if not _has_lines(drawn, paper) and (on_sky or thickness(inked) > _FATTEST_PEN * unit_of(inked)):
-        return fill_blanks(marks, brushes)
-    return complete(inks_of(drawn), None, brushes)
+    if drawn:
+        inked = np.logical_or.reduce(list(drawn.values()))
+        has_lines = _has_lines(drawn, ~inked if sky is None or on_sky else ~inked & ~sky)
+        fattest = thickness(inked) / unit_of(inked) / _FATTEST_PEN
+        if (has_lines and fattest < 2.5) if on_sky else (has_lines or fattest < 1):
+            return complete(inks_of(drawn), None, brushes)
+    return fill_blanks(marks, brushes)
 
 
 def inks_of(drawn: dict[str, Mask]) -> list[Ink]:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from botross.core.brushes import Brush, Labels
 from botross.core.images import ImageSource, decode_image, name_of, shrink, size_at, to_rgb
-from botross.painting.sketches.blanks import paints_landscapes
+from botross.painting.sketches.blanks import fill_blanks, paints_landscapes
 from botross.painting.sketches.doodles import WORKING_SIDE, complete_doodle
 from botross.painting.sketches.drawings.guessing import guess_labels
 from botross.painting.sketches.drawings.page import inside_bars, on_white_paper
@@ -38,7 +38,8 @@ def interpret_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str
         return Interpretation(read_sketch(source, brushes, name=name), guessed=False)
 
     def as_sketch(image: Image.Image) -> Interpretation:
-        return Interpretation(complete_doodle(read_marks(image, brushes, name, strict=True), brushes), guessed=False)
+        marks, is_id_map = read_marks(image, brushes, name, strict=True)
+        return Interpretation((fill_blanks if is_id_map else complete_doodle)(marks, brushes), guessed=False)
 
     image, unknown_ids = decode_image(source, min_side=MAX_SIDE, name=name), None
     try:

@@ -38,11 +38,12 @@ def read_sketch(source: ImageSource, brushes: Sequence[Brush], *, name: str | No
     The result has the sketch's size, shrunk to `MAX_SIDE` if it is larger. White and transparent areas are filled.
     """
     name = name or name_of(source)
-    return fill_blanks(read_marks(decode_image(source, min_side=MAX_SIDE, name=name), brushes, name), brushes)
+    marks, _ = read_marks(decode_image(source, min_side=MAX_SIDE, name=name), brushes, name)
+    return fill_blanks(marks, brushes)
 
 
-def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str, *, strict: bool = False) -> Labels:
-    """Each pixel's brush id, or `BLANK` where it is white or transparent.
+def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str, *, strict: bool = False) -> tuple[Labels, bool]:
+    """Each pixel's brush id, or `BLANK` where it is white or transparent, and whether the picture is a map of ids.
 
     An area in another colour counts as the nearest brush, or raises `NotASketchError` if `strict`.
     """
@@ -51,7 +52,7 @@ def read_marks(image: Image.Image, brushes: Sequence[Brush], name: str, *, stric
     labels = _from_colours(_colours(image), brushes, name, strict) if ids is None else _from_ids(ids, brushes, name)
     if alpha := alpha_of(image):
         labels[np.asarray(alpha) < 128] = BLANK
-    return labels
+    return labels, ids is not None
 
 
 def _colours(image: Image.Image) -> Pixels:
