@@ -53,6 +53,11 @@ TREES = ("pine", "leafy", "woods", "trunk")
 """The brushes that plain "tree" stands for."""
 
 
+def is_landscape(brushes: Sequence[Brush]) -> bool:
+    """Whether a model paints with our brushes. If not, it has classes of its own, and their ids mean nothing to us."""
+    return all(BRUSH_IDS.get(brush.name) == brush.id for brush in brushes) and len(brushes) > len(BRUSHES) / 2
+
+
 def brush_indices(labels: Labels, brushes: Sequence[Brush]) -> NDArray[np.uint8]:
     """A label map with each id replaced by its brush's position in `brushes`."""
     if labels.ndim != 2 or not labels.size or labels.dtype.kind not in "iu":

@@ -14,14 +14,16 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from botross.core.brushes import BRUSHES, Brush
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
 from botross.train.data.samples import Sample
 from botross.train.optimising import by_fan_in
 
-FORMAT = 2  # format 1 has no "origin"
+FORMAT = 2  # format 1 has no origin, scores or brushes
 FILE = "checkpoint.pt"
 State = dict[str, Any]
+_FORMAT_1_BRUSHES = BRUSHES[:18]
 
 
 def write_state(file: Path, state: State) -> None:
@@ -40,6 +42,10 @@ def read_state(file: Path, *, lazily: bool = False) -> State:
     if state and state["format"] > FORMAT:
         raise BotRossError(f"{file}: was saved by a newer Bot Ross; upgrade the package")
     return state
+
+
+def saved_brushes(state: State) -> tuple[Brush, ...]:
+    return tuple(Brush(**brush) for brush in state["brushes"]) if "brushes" in state else _FORMAT_1_BRUSHES
 
 
 def describe_origin(samples: Sequence[Sample], start: nn.Module | None) -> dict[str, str]:

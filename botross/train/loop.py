@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -14,71 +14,97 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast
-from PIL import Image
 from torch.utils.data import DataLoader, Dataset
 from tqdm.auto import tqdm
 
-from botross.core.brushes import BRUSHES, Labels
+from botross.core.brushes import BRUSHES, is_landscape
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL
+from botross.painting.colours.mending import mended_bank
 from botross.painting.colours.palettes import Colourist
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
-from botross.train import checkpoint
+from botross.train import checkpoint, outputs
 from botross.train.data.batches import Batches
-from botross.train.data.samples import Sample, load_samples, palette_bank
+from botross.train.data.samples import Sample, palette_bank
+from botross.train.data.training_set import LEAST_HELD_OUT, TrainingSet, hold_out
 from botross.train.enlarging import train_enlarger
+from botross.train.evaluate import validation
 from botross.train.gan.loss import GanLoss, real_pixels
-from botross.train.gan.step import Hyperparameters, TrainStep
+from botross.train.gan.step import Hyperparameters, Objective, TrainStep
+from botross.train.gan.tuning import AnchoredLoss, freeze_shapes
 from botross.train.optimising import average_blend, rate_share
 from botross.train.options import TrainingOptions
-from botross.train.outputs import read_record, save_model, save_previews
 
-Data = str | Path | Sequence[Sample] | None
+Data = str | Path | TrainingSet | Sequence[Sample] | None
 _LOG_EVERY = 50
+_FIRST_PREVIEWS = (30, 100, 300, 1000, 3000)  # pictures change fastest at the start
+_PREVIEW_GAP = 1.25  # after those, each is this many times as far into the run, so a long run cannot fill the disk
 
 
 class Trainer:
     """Trains a painter in the folder `run`, going on from its checkpoint if it has one.
 
-    `data` is what `load_pairs` takes, or samples that are ready. `start` is a model to fine-tune.
+    `data` and `classes` are what `load_pairs` takes; `data` may also be ready samples, at the scale of `options.side`.
+    `start` is a model to fine-tune, and `start_name` is what the model's card calls it.
     """
 
     methods: tuple[str, ...] = ("botross",)
+    clock = staticmethod(time.monotonic)
 
-    def __init__(self, run: Path, options: TrainingOptions, data: Data = None, start: Painter | None = None) -> None:
+    def __init__(
+        self,
+        run: Path,
+        options: TrainingOptions,
+        data: Data = None,
+        start: Painter | None = None,
+        *,
+        classes: Path | None = None,
+        start_name: str = outputs.LOCAL_MODEL,
+    ) -> None:
         if options.method not in self.methods:
             raise BotRossError(f"{type(self).__name__} does not train by the method {options.method}")
         state = checkpoint.read_state(run / checkpoint.FILE)
         saved = Painter.from_pretrained(run / "model", "cpu") if state and (run / "model").exists() else None
-        self.run, self.start, self.template = run, start, saved or start
+        self.run, self.start, self.start_name, self.template = run, start, start_name, saved or start
         if start:
             options = replace(options, side=start.generator.side)
         if self.template:
             options = replace(options, widths=self.template.generator.widths)
-        self.options, self.brushes = options, self.template.brushes if self.template else BRUSHES
+        self.least_held_out = state.get("least_held_out", 0) if state else LEAST_HELD_OUT  # version 0.1 had no least
         self.accelerator = Accelerator(log_with="tensorboard", project_dir=run)
-        samples = self._load(data) if isinstance(data, str | Path | None) else data
-        self.fitted = [sample for sample in samples if not sample.is_held_out] or samples
-        self.previewed = sorted(samples, key=lambda sample: not sample.is_held_out)[:4]
-        self.colourist = Colourist(self.brushes, *palette_bank(self.fitted, self.brushes))
+        self.data, self.is_fetched_data = self._open(data, options.side, classes, state), data is None
+        self.fitted, self.brushes = self.data.fitted, tuple(self.data.brushes)
+        self.knows_brushes = start is not None and self.brushes == start.brushes
+        self.options = replace(options, keep_shapes=options.keep_shapes and self.knows_brushes)
+        usual = start.colourist.palettes.mean(0) if start and self.knows_brushes else None
+        self.colourist = Colourist(self.brushes, *palette_bank(self.fitted, self.brushes, usual))
         self.origin = checkpoint.describe_origin(self.fitted, start.generator if start else None)
+        self.origin["number of classes"] = str(len(self.brushes))
         if state:
             fixed = {name: getattr(options, name) for name in ("method", "side", "backbones")}
-            was = read_record(run / "model") | state["options"] | state.get("origin", {})
+            was = outputs.read_record(run / "model") | state["options"] | state.get("origin", {})
             checkpoint.refuse_other_run(run, was, fixed | self.origin | {"pairs": len(self.fitted)})
 
         torch.manual_seed(options.seed)
         self.enlarger = self.template.enlarger if self.template else Enlarger()
         self.train_step = self._train_step()
         self.step, self.seconds = 0, 0.0  # each step's batch and noise derive from the seed and `step` alone
+        self.scores: dict[int, float] = {}  # the validation score at each preview's step
         if state:
             self._restore(state)
+
+    def check(self) -> None:
+        """Print what each class covers, and write the sheet of overlays."""
+        if self.accelerator.is_main_process:
+            self.accelerator.print(self.data.report(self.run))
 
     def train(self) -> None:
         """Train to the end. The averaged model is in `run / "model"` from the first checkpoint on."""
         accelerator = self.accelerator
+        if not self.step:
+            self.check()
         devices = f"{accelerator.num_processes} x {accelerator.device.type}"
         accelerator.print(f"{len(self.fitted)} pairs, {devices}, from step {self.step}")
         if accelerator.is_main_process:
@@ -87,7 +113,6 @@ class Trainer:
         accelerator.init_trackers("logs", {name: str(value) for name, value in asdict(self.options).items()})
         if self._done() < 1:
             self._take_steps()
-            self._save()
         else:
             accelerator.print("This run has used its budget. To go on, give more --minutes or --steps.")
         if accelerator.is_main_process:
@@ -95,11 +120,16 @@ class Trainer:
         accelerator.wait_for_everyone()
         accelerator.end_training()
 
-    def _load(self, data: str | Path | None) -> list[Sample]:
-        from botross.train.data.pairs import load_pairs  # so that ready samples need no `datasets`
-
+    def _open(self, data: Data, side: int, classes: Path | None, state: checkpoint.State) -> TrainingSet:
+        if isinstance(data, TrainingSet):
+            return data
+        if not isinstance(data, str | Path | None):
+            return TrainingSet(*hold_out(data), self.template.brushes if self.template else BRUSHES)
+        # A run goes on with the landscape brushes that it began with, even if this version has more.
+        began = checkpoint.saved_brushes(state) if state else ()
+        brushes = began if began and is_landscape(began) else self.start.brushes if self.start else None
         with self.accelerator.main_process_first():
-            return load_samples(load_pairs(data, self.brushes)["train"], self.options.side)
+            return TrainingSet.open(data, side, brushes, classes, self.least_held_out)
 
     def _take_steps(self) -> None:
         accelerator, options = self.accelerator, self.options
@@ -107,30 +137,32 @@ class Trainer:
         workers = min(14, ((os.cpu_count() or 1) - 1) // accelerator.num_processes) if on_gpu else 0
         loader = batch_loader(self._batches(accelerator.process_index), range(self.step, options.steps), workers)
         shape = "{desc}{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        done, saved_at, clock = self._done(), self.seconds, time.monotonic()
+        done, saved_at, clock = self._done(), self.seconds, self.clock()
         with tqdm(total=1, initial=done, bar_format=shape, disable=not accelerator.is_main_process) as bar:
             for batch in loader:
                 seeds = np.random.SeedSequence([options.seed, accelerator.process_index, self.step])
                 torch.manual_seed(int(seeds.generate_state(1)[0]))
                 losses = self.train_step(batch, self._schedule(done))
                 self.step += 1
-                now = time.monotonic()
-                self.seconds += (now - clock) * self.train_step.is_warm
-                clock, done = now, self._done()
-
-                bar.set_description(f"step {self.step}", refresh=False)
-                bar.update(done - bar.n)
                 if self.step % _LOG_EVERY == 1:
                     values = {name: loss.item() for name, loss in losses.items()}
                     accelerator.log(values, self.step)
                     bar.set_postfix_str(" ".join(f"{name.split('/')[1]} {value:.2f}" for name, value in values.items()))
-                if done >= 1:
-                    break
-                if self.seconds - saved_at >= options.checkpoint_seconds:
+                self.seconds += (self.clock() - clock) * self.train_step.is_warm
+                done = self._done()
+                bar.set_description(f"step {self.step}", refresh=False)
+                bar.update(done - bar.n)
+
+                saves = done >= 1 or self.seconds - saved_at >= options.checkpoint_seconds
+                is_due = saves and self.step >= _PREVIEW_GAP * max(self.scores, default=0)
+                if accelerator.is_main_process and (is_due or done >= 1 or self.step in _FIRST_PREVIEWS):
+                    self._preview()
+                if accelerator.is_main_process and saves:
                     saved_at = self.seconds
                     self._save()
-                elif self.step in (30, 100, 300, 1000, 3000):  # pictures change fastest at the start
-                    self._save_previews()
+                if done >= 1:
+                    break
+                clock = self.clock()
 
     def _done(self) -> float:
         """The share of the run that is over, by the main process's clock so that all processes stop together."""
@@ -155,29 +187,35 @@ class Trainer:
         brushes = [(brush.name, brush.id, brush.colour) for brush in self.brushes]
         settings = self.template.generator.settings if self.template else {"widths": self.options.widths}
         generator = Generator(**settings | {"brushes": brushes, "side": self.options.side, "palettes": palettes})
-        if like:
-            checkpoint.restore_weights(generator, like.state_dict())
+        if like:  # with other brushes, the layers that read the sketch may not fit, and start afresh
+            own = generator.state_dict()
+            fitting = {name: weight for name, weight in like.state_dict().items() if weight.shape == own[name].shape}
+            checkpoint.restore_weights(generator, own | fitting)
         return generator
 
     def _train_step(self) -> TrainStep:
         # Every process standardises its critic's features on the same examples.
-        batches = self._batches(rank=0)
+        batches, device = self._batches(rank=0), self.accelerator.device
         examples = torch.cat([real_pixels(batches[step]) for step in range(4)])
-        gan_loss = GanLoss(self.options, len(self.brushes), examples.to(self.accelerator.device))
-        step = TrainStep(self.accelerator, self._generator(self.start.generator if self.start else None), gan_loss)
-        if self.options.compile and self.accelerator.device.type == "cuda":
+        self.gan_loss = GanLoss(self.options, len(self.brushes), examples.to(device))
+        generator = self._generator(self.start.generator if self.start else None)
+        objective: Objective = self.gan_loss
+        if self.options.keep_shapes:
+            freeze_shapes(generator)
+            objective = AnchoredLoss(self.gan_loss, generator.to(device), self.options.anchor_weight)
+        step = TrainStep(self.accelerator, generator, objective)
+        if self.options.compile and device.type == "cuda":
             step.generator = torch.compile(step.generator, dynamic=False)
-            gan_loss.extractor.compile(dynamic=False)
+            self.gan_loss.extractor.compile(dynamic=False)
         return step
 
     def _painter(self) -> Painter:
-        generator = self._generator(self.train_step.average, len(self.fitted))
-        generator.palette_bank = torch.from_numpy(self.colourist.palettes)
-        generator.layout_bank = torch.from_numpy(self.colourist.layouts)
+        banks = self.colourist.palettes, self.colourist.layouts
+        if self.is_fetched_data:  # these are scans with known faults; anybody else's colours are left as they are
+            banks = mended_bank(self.colourist.names, *banks)
+        generator = self._generator(self.train_step.average, len(banks[0]))
+        generator.palette_bank, generator.layout_bank = map(torch.from_numpy, banks)
         return Painter(generator, self.enlarger, self.accelerator.device)
-
-    def _painting_function(self) -> Callable[[Labels], Image.Image]:
-        return partial(self._painter().paint, scale=1)
 
     def _restore(self, state: checkpoint.State) -> None:
         parts = self.train_step.parts
@@ -186,37 +224,61 @@ class Trainer:
         for name, optimiser in zip(parts, self.train_step.optimisers, strict=False):
             checkpoint.restore_optimiser(optimiser, state[f"{name}_optimiser"], parts[name], state[name])
         self.step, self.seconds = state["progress"]["step"], state["progress"]["seconds"]
+        self.scores = state.get("scores", {})
 
     def _save(self) -> None:
-        if not self.accelerator.is_main_process:
-            return
         parts, optimisers = self.train_step.parts, self.train_step.optimisers
-        if not all(weight.isfinite().all() for weight in self.train_step.average.parameters()):
-            raise BotRossError(f"{self.run}: diverged by step {self.step}; the last checkpoint is kept")
+        self._refuse_divergence()
         self._save_model()  # first, so that the model is never older than the checkpoint
-        state = {name: network.state_dict() for name, network in parts.items()}
+        state: checkpoint.State = {name: network.state_dict() for name, network in parts.items()}
         state |= {f"{name}_optimiser": each.state_dict() for name, each in zip(parts, optimisers, strict=False)}
         state |= {"options": asdict(self.options), "progress": {"step": self.step, "seconds": self.seconds}}
-        checkpoint.write_state(self.run / checkpoint.FILE, state | {"origin": self.origin})
-        self._save_previews()
+        state |= {"origin": self.origin, "scores": self.scores, "brushes": [*map(asdict, self.brushes)]}
+        checkpoint.write_state(self.run / checkpoint.FILE, state | {"least_held_out": self.least_held_out})
 
-    def _save_previews(self) -> None:
-        if self.accelerator.is_main_process:
-            save_previews(self.run, self._painting_function(), self.previewed, self.step)
+    def _refuse_divergence(self) -> None:
+        if not all(weight.isfinite().all() for weight in self.train_step.average.parameters()):
+            raise BotRossError(f"{self.run}: diverged by step {self.step}; the last checkpoint is kept")
+
+    def _preview(self) -> None:
+        """Draw the previews, score the model and keep a snapshot of it."""
+        self._refuse_divergence()
+        painter = self._painter()
+        outputs.save_previews(self.run, partial(painter.paint, scale=1), self.data, self.step)
+        score = validation.texture_distance(painter, self.data.held_out or self.fitted, self.gan_loss)
+        is_best = score <= min(self.scores.values(), default=score)
+        self.scores[self.step] = score
+        self.accelerator.log({"validation/texture_distance": score}, self.step)
+        tqdm.write(f"step {self.step}: {self._scored_on()} score {score:.4f}{', the best so far' * is_best}")
+        for folder in [f"snapshots/{self.step:07}", *["best"] * is_best]:
+            outputs.save_model(self.run, painter, self._record(), folder)
+
+    def _scored_on(self) -> str:
+        return "validation" if self.data.held_out else "training"
 
     def _save_model(self) -> None:
-        device, processes = self.accelerator.device, self.accelerator.num_processes
+        outputs.save_model(self.run, self._painter(), self._record())
+
+    def _record(self) -> dict[str, Any]:
+        device = self.accelerator.device
         name = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-        record = {"steps": self.step, "seconds": round(self.seconds), "pairs": len(self.fitted)}
-        machine = {"processes": processes, "device": name}
-        save_model(self.run, self._painter(), {**record, **machine, "options": asdict(self.options)})
+        record: dict[str, Any] = {"steps": self.step, "seconds": round(self.seconds), "pairs": len(self.fitted)}
+        record |= {"processes": self.accelerator.num_processes, "device": name}
+        if self.start:
+            record["start_from"] = self.start_name
+        if self.step in self.scores and self.data.held_out:
+            record["validation"] = {"about": validation.ABOUT, "score": self.scores[self.step], "step": self.step}
+        return record | {"options": asdict(self.options)}
 
     def _finish(self) -> None:
         """Train the enlarger, unless it came trained with the start model or from an earlier end of this run."""
         if not self.enlarger.correction.weight.any():
             options = self.options
             train_enlarger(self.enlarger, self.fitted, options.enlarger_steps, self.accelerator.device, options.seed)
-            self._save_model()
+            outputs.share_enlarger(self.run, self.enlarger)
+        print(f"The model is in {self.run / 'model'}.")
+        if self.scores and (best := min(self.scores, key=self.scores.__getitem__)) != self.step:
+            print(f"Step {best} had the best {self._scored_on()} score. That model is in {self.run / 'best'}.")
 
 
 def batch_loader(batches: Dataset[Any], steps: range, workers: int) -> DataLoader[Any]:

@@ -23,11 +23,13 @@ class TrainingOptions(Options):
     side: int = 388  # paintings are scaled to the area of a square with this side
     widths: tuple[int, ...] = (48, 96, 128, 192, 288)
     backbones: tuple[str, ...] = ("vgg", "dino")  # the frozen networks whose features the critic judges
-    generator_rate: float = 8e-3  # divided by the square root of each layer's fan-in
+    generator_rate: float = option(8e-3, "The generator's learning rate.", (0, 1))  # over the root of a layer's fan-in
     critic_rate: float = 8e-4
     feature_weight: float = 1.0
     colour_weight: float = 12.0
     brush_weight: float = 0.3
+    keep_shapes: bool = option(False, "In fine-tuning, learn only a new manner, and keep the start model's shapes.")
+    anchor_weight: float = 300.0  # with `keep_shapes`, the pull towards the start model's pictures
     average: float = 0.999  # the decay of the weights' moving average
     enlarger_steps: int = 3000
     checkpoint_seconds: float = option(120, "The time between checkpoints.", (0, 10**6))
@@ -73,6 +75,11 @@ PRESETS: dict[Preset, TrainingOptions] = {
     ),
     "gpu": TrainingOptions(),
 }
+
+
+def for_fine_tuning(options: TrainingOptions) -> TrainingOptions:
+    """`options` for going on from a trained model, with a few pictures."""
+    return replace(options, keep_shapes=True, generator_rate=2e-3, minutes=10, average=0.99)
 
 
 def for_method(options: TrainingOptions, method: Method) -> TrainingOptions:

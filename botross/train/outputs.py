@@ -2,32 +2,40 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from botross.core.brushes import Labels, draw_labels
+from botross.core.brushes import Labels, draw_labels, is_landscape
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL, written_whole
 from botross.core.images import save_image
+from botross.painting.enlarger import Enlarger
 from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
-from botross.train.data.samples import Sample
+from botross.painting.storage import save_network
+from botross.train.data.training_set import TrainingSet
 from botross.train.sheets import contact_sheet
 
 RECORD = "training.json"
+LOCAL_MODEL = "a local model"
 _COMPOSED_SEEDS = (14, 9, 26)
 
 
-def save_previews(run: Path, paint: Callable[[Labels], Image.Image], samples: Sequence[Sample], step: int) -> None:
-    """A Blob / Bob / Bot sheet of `samples`, and a strip of crude sketches, which holds nobody else's picture."""
-    rows = [(draw_labels(sample.labels), Image.fromarray(sample.painting), paint(sample.labels)) for sample in samples]
+def save_previews(run: Path, paint: Callable[[Labels], Image.Image], data: TrainingSet, step: int) -> None:
+    """A Blob / Bob / Bot sheet of validation pairs, and for landscapes a strip of crude sketches."""
+    samples = [*data.held_out, *data.fitted][:4]
+    rows = [
+        (draw_labels(each.labels, data.brushes), Image.fromarray(each.painting), paint(each.labels)) for each in samples
+    ]
     sheet = contact_sheet([tile for row in rows for tile in row], 3, 448, ("Blob", "Bob", "Bot"))
     save_image(sheet, run / "previews" / f"pairs-{step:07}.jpg")
-    crude = [paint(compose_sketch(seed)) for seed in _COMPOSED_SEEDS]
-    save_image(contact_sheet(crude, len(crude), 448), run / "previews" / f"crude-{step:07}.jpg")
+    if is_landscape(data.brushes):
+        crude = [paint(compose_sketch(seed)) for seed in _COMPOSED_SEEDS]
+        save_image(contact_sheet(crude, len(crude), 448), run / "previews" / f"crude-{step:07}.jpg")
 
 
 def read_record(model: Path) -> dict[str, Any]:
@@ -39,11 +47,31 @@ def read_record(model: Path) -> dict[str, Any]:
         raise BotRossError(f"{path}: is not a JSON object ({error})") from error
 
 
-def save_model(run: Path, painter: Painter, record: Mapping[str, object]) -> None:
-    """Bring `run / "model"` up to date, each file whole, with the facts of its training for the model card."""
-    with tempfile.TemporaryDirectory(dir=run, prefix=PARTIAL) as scratch:
+def write_record(model: Path, record: Mapping[str, object]) -> None:
+    with written_whole(model / RECORD) as scratch:
+        scratch.write_text(json.dumps(record, indent=2) + "\n")
+
+
+def save_model(run: Path, painter: Painter, record: Mapping[str, object], folder: str = "model") -> None:
+    """Bring `run / folder` up to date, with the facts of its training for the model card."""
+    with _updating(run, run / folder) as scratch:
         painter.save_pretrained(scratch)
-        Path(scratch, RECORD).write_text(json.dumps(record, indent=2) + "\n")
+        write_record(scratch, record)
+
+
+def share_enlarger(run: Path, enlarger: Enlarger) -> None:
+    """Give the enlarger, which is trained last, to all the run's models. `model/` is last, as a resume reads it."""
+    for folder in [*run.glob("snapshots/*/enlarger"), *run.glob("best/enlarger"), run / "model/enlarger"]:
+        with _updating(run, folder) as scratch:
+            save_network(enlarger, scratch)
+
+
+@contextmanager
+def _updating(run: Path, folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder, and then move each of its files whole to the same place in `folder`."""
+    run.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=run, prefix=PARTIAL) as scratch:
+        yield Path(scratch)
         for file in sorted(Path(scratch).rglob("*.*")):
-            with written_whole(run / "model" / file.relative_to(scratch)) as target:
+            with written_whole(folder / file.relative_to(scratch)) as target:
                 file.replace(target)

@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 
+import cv2
+import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from botross.core.brushes import Brush, Labels, draw_labels
+from botross.core.images import shrink
+
 _GAP, _HEADING = 3, 26
+_OVERLAY = 300
+_LEAST_NAMED = 0.015  # of the picture; a smaller region has no room for its name
 
 
 def contact_sheet(tiles: Sequence[Image.Image], columns: int, width: int, headings: Sequence[str] = ()) -> Image.Image:
-    """`tiles` in rows, each fitted into a 4:3 cell `width` wide, under optional column headings."""
-    height = width * 3 // 4
+    """`tiles` in rows, under optional column headings. Each is fitted into a cell of their median shape."""
+    height = round(width * np.clip(np.median([tile.height / tile.width for tile in tiles]), 0.5, 1.5))
     top = _HEADING if headings else 0
     rows = -(-len(tiles) // columns)
     sheet = Image.new("RGB", (columns * (width + _GAP) - _GAP, top + rows * (height + _GAP) - _GAP), "white")
@@ -21,3 +28,23 @@ def contact_sheet(tiles: Sequence[Image.Image], columns: int, width: int, headin
         cell = ImageOps.pad(tile, (width, height), Image.Resampling.LANCZOS, "white")
         sheet.paste(cell, (column * (width + _GAP), top + row * (height + _GAP)))
     return sheet
+
+
+def overlay_sheet(pairs: Sequence[tuple[str, Image.Image, Labels]], brushes: Sequence[Brush]) -> Image.Image:
+    """For each (caption, picture, label map): the picture, beside itself under its brushes' colours and names."""
+    tiles = []
+    for caption, picture, labels in pairs:
+        small = ImageOps.contain(shrink(picture, _OVERLAY), (_OVERLAY, _OVERLAY))
+        ids = np.array(Image.fromarray(labels).resize(small.size, Image.Resampling.NEAREST))
+        overlay = Image.blend(small, draw_labels(ids, brushes), 0.6)
+        for brush in brushes:
+            if (ids == brush.id).mean() > _LEAST_NAMED:
+                depth = cv2.distanceTransform(np.pad(ids == brush.id, 1).view(np.uint8), cv2.DIST_L2, 3)
+                _write(overlay, brush.name, divmod(int(depth.argmax()), depth.shape[1])[::-1], "mm")
+        _write(small, caption, (4, 3), "la")
+        tiles += [small, overlay]
+    return contact_sheet(tiles, min(len(tiles), 6), _OVERLAY)
+
+
+def _write(picture: Image.Image, text: str, place: tuple[int, int], anchor: str) -> None:
+    ImageDraw.Draw(picture).text(place, text, "white", anchor=anchor, font_size=13, stroke_width=2, stroke_fill="black")

@@ -36,10 +36,9 @@ def test_one_label_pixel_equal_to_the_number_of_classes_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["L", "1", "RGB"])
-def test_a_black_and_white_mask_is_named_as_no_label_map(tmp_path, mode):
+def test_a_black_and_white_mask_is_two_classes(tmp_path, mode):
     mask = Image.fromarray(np.repeat(np.uint8([0, 255]), 32).reshape(8, 8)).convert(mode)
-    with pytest.raises(BotRossError, match=r"view\.png: .*ids.*0"):
-        one_pair(tmp_path, mask)
+    assert np.array_equal(one_pair(tmp_path, mask)[0]["label"], np.repeat([0, 1], 32).reshape(8, 8))
 
 
 def test_a_colour_mask_of_an_ordinary_photo_size_trains_on_its_nine_classes(tmp_path):

@@ -17,6 +17,7 @@ from PIL import Image
 from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
+from botross.train import outputs
 from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.checkpoint import FILE, read_state
 from botross.train.gan.loss import real_pixels
@@ -61,15 +62,16 @@ def test_training_learns_the_colours_and_leaves_a_model_previews_and_logs(pairs_
 
 def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp_path, monkeypatch):
     options = replace(SMOKE, steps=5, checkpoint_seconds=0)
-    monkeypatch.setattr(Trainer, "_save_previews", lambda self: None)
+    monkeypatch.setattr(outputs, "save_previews", lambda *_: None)
     Trainer(tmp_path / "whole", options, pairs_folder).train()
 
-    def die_at_step_three(self):
+    def die_at_step_three(self, save=Trainer._save):
+        save(self)
         if self.step == 3:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "_save_previews", die_at_step_three)
+        patch.setattr(Trainer, "_save", die_at_step_three)
         Trainer(tmp_path / "broken", options, pairs_folder).train()
     resumed = Trainer(tmp_path / "broken", options, pairs_folder)
     assert resumed.step == 3
@@ -157,11 +159,11 @@ def test_two_processes_killed_outright_resume_and_finish(pairs_folder, tmp_path)
 
 
 def test_the_pix2pix_baseline_has_the_papers_size_trains_and_paints(pairs_folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(Trainer, "_save_previews", lambda self: None)
+    monkeypatch.setattr(BaselineTrainer, "_preview", lambda self: None)
     trainer = BaselineTrainer(tmp_path, replace(for_method(SMOKE, "pix2pix"), steps=1, batch=1), pairs_folder)
     before = trainer.train_step.average.unet.downs[0][1].weight.clone()
     trainer.train()
     assert round(sum(weight.numel() for weight in trainer.train_step.average.parameters()) / 1e6) == 54
     assert not torch.equal(before, trainer.train_step.average.unet.downs[0][1].weight)
-    assert open_model(str(tmp_path))(compose_sketch(0), 0).size == (448, 336)
+    assert open_model(str(tmp_path))[0](compose_sketch(0), 0).size == (448, 336)
     (tmp_path / "checkpoint.pt").unlink()  # nearly a gigabyte

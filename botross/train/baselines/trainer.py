@@ -1,17 +1,17 @@
 """Training a baseline with the painter's loop."""
 
-from collections.abc import Callable
+import math
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from botross.core.brushes import Labels
 from botross.train.baselines.pix2pix import Pix2Pix, Pix2PixLoss
 from botross.train.data.batches import Batches
 from botross.train.gan.step import TrainStep
 from botross.train.loop import Trainer
+from botross.train.outputs import save_previews
 
 
 class BaselineTrainer(Trainer):
@@ -26,8 +26,9 @@ class BaselineTrainer(Trainer):
         loss = Pix2PixLoss(len(self.brushes), adversarial=self.options.method == "pix2pix")
         return TrainStep(self.accelerator, Pix2Pix(self.brushes), loss, (0.5, 0.999), lambda each: {1.0: [*each]})
 
-    def _painting_function(self) -> Callable[[Labels], Image.Image]:
-        return cast(Pix2Pix, self.train_step.average).paint
+    def _preview(self) -> None:
+        save_previews(self.run, cast(Pix2Pix, self.train_step.average).paint, self.data, self.step)
+        self.scores[self.step] = math.nan  # there is no score, but the step spaces out the previews
 
     def _save_model(self) -> None:
         """A baseline is no painter, so it has no model folder."""
@@ -38,6 +39,8 @@ class BaselineTrainer(Trainer):
 
 class WholePictures(Batches):
     """pix2pix sees whole pictures, with its paper's jitter: 256 pixels of 286, mirrored half of the time."""
+
+    tinted = False  # it is not told the colours, so a tint would only be noise
 
     def _view(self, labels: Labels, rng: np.random.Generator) -> tuple[NDArray[Any], NDArray[Any]]:
         across, down = np.array(labels.shape[::-1]) / 286

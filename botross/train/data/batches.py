@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices
+from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices, is_landscape
 from botross.painting.colours.layouts import layout_of, nearest_layouts
 from botross.painting.colours.moods import MOODS
 from botross.painting.colours.palettes import Colourist, Palette
@@ -40,6 +40,8 @@ class Batch(NamedTuple):
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
+    tinted = True
+
     def __init__(
         self,
         samples: Sequence[Sample],
@@ -49,10 +51,13 @@ class Batches(torch.utils.data.Dataset[Batch]):
         rank: int,
     ) -> None:
         self.samples, self.brushes, self.colourist, self.options, self.rank = samples, brushes, colourist, options, rank
-        odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, _RARE).any()) for sample in samples])
+        # Other people's classes are taken exactly as they are labelled: no id means a cabin or a kind of tree.
+        self.is_landscape = is_landscape(brushes)
+        rare = _RARE if self.is_landscape else []
+        odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, rare).any()) for sample in samples])
         self.odds = odds / odds.sum()
         # Composed sketches would ask a model of other pictures for things that it has never seen.
-        self.knows_landscapes = bool((colourist.layouts.sum((0, 2)) > 0).sum() > 0.8 * len(brushes))
+        self.knows_landscapes = self.is_landscape and (colourist.layouts.sum((0, 2)) > 0).mean() > 0.8
 
     def __getitem__(self, step: int) -> Batch:
         cv2.setNumThreads(0)
@@ -65,8 +70,8 @@ class Batches(torch.utils.data.Dataset[Batch]):
 
     def _pair(self, rng: np.random.Generator) -> tuple[Array, ...]:
         sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
-        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.4 else sample.labels
-        tint = _tint(rng)
+        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.4 and self.is_landscape else sample.labels
+        tint = _tint(rng) if self.tinted else np.eye(3)
         small = np.s_[2::4, 2::4]
         colours = cv2.transform(np.ascontiguousarray(sample.painting[small]), tint)
         palette = fit_palette(
@@ -75,7 +80,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         view, place = self._view(labels, rng)
         real = cv2.transform(self._crop(sample.painting, view, cv2.INTER_CUBIC), tint)
         kept = self._crop(sample.kept.view(np.uint8), view, cv2.INTER_NEAREST).view(bool)
-        return real, self._sketch(coarsen(labels[::2, ::2].copy(), rng), view), kept, palette, place
+        return real, self._sketch(self._coarsened(labels[::2, ::2].copy(), rng), view), kept, palette, place
 
     def _unpaired(self, rng: np.random.Generator) -> tuple[Array, ...]:
         sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
@@ -84,11 +89,14 @@ class Batches(torch.utils.data.Dataset[Batch]):
         if not composed:
             labels = bent(labels, rng)
         palette = self._palette_for(labels, rng, named=composed and rng.random() < 0.4)
-        if rng.random() < (0.15 if composed else 0.5):
+        if rng.random() < (0.15 if composed else 0.5) and self.is_landscape:
             labels = with_plain_brushes(labels, rng)
         view, place = self._view(labels, rng)
         half = labels[::2, ::2].copy()
-        return self._sketch(half if composed else coarsen(half, rng), view), palette, place
+        return self._sketch(half if composed else self._coarsened(half, rng), view), palette, place
+
+    def _coarsened(self, labels: Labels, rng: np.random.Generator) -> Labels:
+        return coarsen(labels, rng) if self.is_landscape else labels
 
     def _palette_for(self, labels: Labels, rng: np.random.Generator, named: bool) -> Palette:
         if named:
@@ -101,7 +109,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         """A random window, as the affine map from the crop to the painting and as the generator's `place`."""
         whole, crop = np.array(labels.shape[::-1]), np.array(self.options.crop)
         rows, columns = np.nonzero(labels[::8, ::8] == BRUSH_IDS["cabin"])
-        close_up = len(rows) > 0 and rng.random() < 0.5  # visitors draw cabins larger than most in the paintings
+        close_up = self.is_landscape and len(rows) > 0 and rng.random() < 0.5  # visitors draw large cabins
         zoom = np.exp(rng.uniform(0, 0.45) if close_up else rng.uniform(-0.2, 0.15)) * np.exp(
             rng.uniform(-0.08, 0.08, 2)
         )

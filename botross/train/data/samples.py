@@ -1,6 +1,5 @@
 """Pairs in memory at the painter's scale, with the colours that each one uses."""
 
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from botross.core.brushes import LEFT_OUT, TREES, Brush, Labels, brush_indices
+from botross.core.brushes import BRUSHES, TREES, Brush, Labels, brush_indices, is_landscape
 from botross.core.images import load_image
 from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.palettes import Palette
@@ -26,14 +25,9 @@ class Sample:
     labels: Labels  # (H, W) ids, with what is left out filled from its surroundings
     kept: NDArray[np.bool_]  # (H, W)
 
-    @property
-    def is_held_out(self) -> bool:
-        """One pair in about twenty is for validation. It depends on the name alone, so adding pairs moves none."""
-        return zlib.crc32(self.name.rsplit(".", 1)[0].encode()) % 20 == 0
 
-
-def load_samples(rows: Iterable[Mapping[str, Any]], side: int) -> list[Sample]:
-    """Rows of `load_pairs`, scaled to the area of a `side` square."""
+def load_samples(rows: Iterable[Mapping[str, Any]], side: int, brushes: Sequence[Brush] = BRUSHES) -> list[Sample]:
+    """Rows of `load_pairs`, scaled to the area of a `side` square. A brush that an older model lacks is left out."""
     samples = []
     for row in rows:
         painting = load_image(row["painting"])
@@ -42,7 +36,7 @@ def load_samples(rows: Iterable[Mapping[str, Any]], side: int) -> list[Sample]:
             painting.size if abs(scale - 1) < 0.02 else (round(painting.width * scale), round(painting.height * scale))
         )
         ids = np.array(row["label"].resize(size, Image.Resampling.NEAREST))
-        kept = ids != LEFT_OUT
+        kept = np.isin(ids, [brush.id for brush in brushes])
         samples.append(
             Sample(row["name"], np.array(painting.resize(size, Image.Resampling.LANCZOS)), spread(ids, kept), kept)
         )
@@ -61,24 +55,34 @@ def fit_palette(painting: NDArray[Any], indices: Indices, kept: NDArray[np.bool_
     return np.stack([colour - slope * row, colour + slope * (1 - row)], 1).clip(0, 1).astype(np.float32)
 
 
-def palette_bank(samples: Sequence[Sample], brushes: Sequence[Brush]) -> tuple[Palette, NDArray[np.float32]]:
-    """Every sample's palette and layout. A brush that one lacks takes its colours from the paintings most like it."""
+def palette_bank(
+    samples: Sequence[Sample], brushes: Sequence[Brush], usual: Palette | None = None
+) -> tuple[Palette, NDArray[np.float32]]:
+    """Every sample's palette and layout.
+
+    A brush that one lacks takes its colours from the paintings most like it, or if all lack it from `usual`.
+    """
     names = [brush.name for brush in brushes]
-    palettes, layouts, present = [], [], []
+    palettes, layouts, areas = [], [], []
     for sample in samples:
         indices = brush_indices(sample.labels, brushes)[::2, ::2]
         # The middle of a region has its true colour; the rim is often the background's.
         inner = sample.kept[::2, ::2] & (cv2.morphologyEx(indices, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0)
         palette = fit_palette(sample.painting[::2, ::2], indices, inner, len(brushes))
         counts = np.bincount(indices[inner], minlength=len(brushes))
-        if "tree" in names:
+        if "tree" in names and is_landscape(brushes):
             tree, is_tree = names.index("tree"), np.isin(names, [*TREES, "tree"])
             merged = fit_palette(sample.painting[::2, ::2], np.zeros_like(indices), inner & is_tree[indices], 1)
             palette[tree], counts[tree] = merged[0], counts[is_tree].sum()
         palettes.append(palette)
         layouts.append(layout_of(indices, len(brushes)))
-        present.append(counts > 0.008 * indices.size)
-    return _completed(np.stack(palettes), np.stack(present)), np.stack(layouts)
+        areas.append(counts / indices.size)
+    # A brush that is always small counts as present where it is at least half of its largest.
+    present = np.array(areas) > np.minimum(0.008, np.max(areas, 0) / 2)
+    bank, unseen = _completed(np.stack(palettes), present), ~present.any(0)
+    if usual is not None:
+        bank[:, unseen] = usual[unseen]
+    return bank, np.stack(layouts)
 
 
 def _completed(palettes: Palette, present: NDArray[np.bool_]) -> Palette:

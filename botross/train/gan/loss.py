@@ -44,8 +44,10 @@ class GanLoss:
         self.critic: nn.Module = Critic(self.extractor, brushes)
 
     def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
+        return self.judge(generator(batch.indices, batch.palette, batch.place), batch)
+
+    def judge(self, fake: Tensor, batch: Batch) -> ForwardPass:
         real = real_pixels(batch)
-        fake = generator(batch.indices, batch.palette, batch.place)
         # The random shift keeps the generator from fitting its patterns to the critic's grid.
         rows, columns = (
             _shifted(whole, part, real.device) for whole, part in zip(real.shape[2:], self.window, strict=True)

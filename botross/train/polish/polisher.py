@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from tqdm.auto import trange
 
-from botross.core.brushes import brush_indices
+from botross.core.brushes import brush_indices, is_landscape
 from botross.core.errors import BotRossError
 from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.palettes import CANDIDATES
@@ -41,7 +41,7 @@ class Polisher:
         self, run: Path, start: Painter, samples: Sequence[Sample], options: PolishOptions, record: dict[str, Any]
     ) -> None:
         self.run, self.painter, self.options, self.record = run, start, options, record
-        self.samples = [sample for sample in samples if not sample.is_held_out and sample.kept.mean() > _MOSTLY_KEPT]
+        self.samples = [sample for sample in samples if sample.kept.mean() > _MOSTLY_KEPT]
         if not self.samples:
             raise BotRossError("Polishing needs paintings without frames or other large parts that are left out")
         self.size = start.native_size(4 / 3)
@@ -103,9 +103,9 @@ class Polisher:
         half = (self.size[0] // 2, self.size[1] // 2)
         labels = bent(sample.labels[:, :: rng.choice([-1, 1])], rng)
         labels = cv2.resize(labels, half, interpolation=cv2.INTER_NEAREST).astype(np.uint8)
-        if rng.random() < 0.6:
-            labels = with_plain_brushes(labels, rng)
-        indices = brush_indices(coarsen(labels, rng), self.painter.brushes)
+        if is_landscape(self.painter.brushes):
+            labels = coarsen(with_plain_brushes(labels, rng) if rng.random() < 0.6 else labels, rng)
+        indices = brush_indices(labels, self.painter.brushes)
         layout = layout_of(indices, len(self.painter.brushes))
         palette = self.painter.colourist.for_layout(layout, int(rng.integers(CANDIDATES)))
         return torch.tensor(indices[None]).to(self.painter.device), torch.tensor(palette[None]).to(self.painter.device)
@@ -122,5 +122,5 @@ class Polisher:
     def _save(self) -> None:
         state = {"networks": self.networks.state_dict(), "optimiser": self.optimiser.state_dict()}
         checkpoint.write_state(self.run / FILE, state | {"origin": self.origin})
-        record = {name: value for name, value in self.record.items() if name != "scores"}
+        record = {name: value for name, value in self.record.items() if name not in ("scores", "validation")}
         save_model(self.run, self.painter, record | {"polish": asdict(self.options) | {"steps": int(self.made.count)}})
