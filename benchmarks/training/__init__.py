@@ -1,0 +1,1 @@
+"""Comparisons of ways to train a painter."""

@@ -1,0 +1,93 @@
+"""Fine-tune the bundled painter on 20 pictures in a woodblock manner, and show that its shapes survive.
+
+    python -m benchmarks.training.woodblock runs/woodblock --seconds 1200
+
+The pictures are fetched paintings that a filter flattens, outlines and tints. `blobify` labels them, mistakes and all.
+"""
+
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import torch
+import typer
+from PIL import Image
+
+from botross import blobify
+from botross.core.images import load_image, save_image
+from botross.data.fetch import fetch_data
+from botross.data.split import TEST_SPLIT
+from botross.painting.painter import Painter
+from botross.painting.sketches.reading import read_sketch
+from botross.train.loop import Trainer
+from botross.train.options import PRESETS, for_fine_tuning
+from botross.train.outputs import read_record
+from botross.train.sheets import contact_sheet
+
+PICTURES = 20
+SKETCHES = [Path(__file__).parents[2] / f"examples/sketches/{name}.png" for name in ("winter-cabin", "mountain-lake")]
+_PAPER, _INK = np.array([244, 230, 196]), np.array([30, 34, 62])
+
+
+def woodblock(picture: Image.Image) -> Image.Image:
+    """Flat areas in a few tones of indigo, paper and the picture's own hues, with ink lines between them."""
+    flat = cv2.medianBlur(cv2.pyrMeanShiftFiltering(np.array(picture), 7, 28), 5)
+    grey = cv2.cvtColor(flat, cv2.COLOR_RGB2GRAY)
+    tone = (np.digitize(grey, [45, 90, 140, 195])[..., None] + 1) / 5
+    inked = _INK + tone * (_PAPER - _INK) + 0.6 * (flat - grey[..., None].astype(int))
+    lines = cv2.GaussianBlur(cv2.Canny(cv2.GaussianBlur(grey, (0, 0), 1.2), 30, 70), (0, 0), 0.6)[..., None] / 170
+    return Image.fromarray((inked + lines.clip(0, 1) * (_INK - inked)).clip(0, 255).astype(np.uint8))
+
+
+def make_pairs(folder: Path) -> None:
+    paintings = [path for path in sorted((fetch_data() / "paintings").glob("*.png")) if path.name not in TEST_SPLIT]
+    for path in paintings[:: len(paintings) // PICTURES][:PICTURES]:
+        if not (folder / "labels" / path.name).exists():
+            picture = woodblock(load_image(path))
+            save_image(picture, folder / "paintings" / path.name)
+            save_image(blobify(picture), folder / "labels" / path.name)
+
+
+def shape_agreement(a: Image.Image, b: Image.Image) -> float:
+    """The correlation of two pictures' brightness in a band of 4 to 32 pixels, which holds boughs, roofs and walls."""
+    greys = [np.array(each.convert("L"), np.float32) for each in (a, b)]
+    bands = [(cv2.GaussianBlur(grey, (0, 0), 1.5) - cv2.GaussianBlur(grey, (0, 0), 8)).ravel() for grey in greys]
+    return float(np.corrcoef(bands)[0, 1])
+
+
+def main(
+    output: Path,
+    seconds: Annotated[
+        float, typer.Option(help="Of CPU time, over all cores. Ten minutes on two cores is 1200.")
+    ] = 1200,
+    keep_shapes: bool = True,
+) -> None:
+    make_pairs(output / "pairs")
+    options = replace(for_fine_tuning(PRESETS["cpu"]), minutes=seconds / 60, keep_shapes=keep_shapes)
+    start = Painter.from_pretrained()
+    trainer = Trainer(output / "run", options, output / "pairs", start, start_name="bundled")
+    trainer.clock = time.monotonic if torch.cuda.is_available() else time.process_time
+    trainer.train()
+
+    sketches = [read_sketch(path, start.brushes) for path in SKETCHES]
+    columns = {"Bundled": [start.paint(labels, scale=1) for labels in sketches]}
+    for folder in sorted((output / "run/snapshots").iterdir()):
+        tuned, record = Painter.from_pretrained(folder), read_record(folder)
+        pictures = columns[f"Step {record['steps']}"] = [tuned.paint(labels, scale=1) for labels in sketches]
+        before = [start.render(labels, tuned.choose_palette(labels)) for labels in sketches]
+        shapes = round(float(np.mean([*map(shape_agreement, before, pictures, strict=True)])), 2)
+        facts = {name: record[name] for name in ("steps", "seconds")}
+        print(json.dumps(facts | {"validation": record["validation"]["score"], "shape agreement": shapes}))
+    columns["Bundled, through the filter"] = [woodblock(picture) for picture in columns["Bundled"]]
+    names = [*columns]
+    names = names[:2] + names[2:-2][-1:] + names[-2:] if len(names) > 5 else names
+    tiles = [columns[name][row] for row in range(len(sketches)) for name in names]
+    save_image(contact_sheet(tiles, len(names), 400, names), output / "fine-tuning.jpg")
+
+
+if __name__ == "__main__":
+    typer.run(main)
