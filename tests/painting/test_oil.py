@@ -11,7 +11,8 @@ from botross.core.brushes import BRUSH_IDS, BRUSHES, Brush
 from botross.core.images import save_image, software_tag
 from botross.painting.oil.finish import oil_finish
 from botross.painting.oil.marks import edge_flow, stroke_angles
-from botross.painting.oil.tools import BLENDER, FAN, ROUND, TOOLS, choose_tools
+from botross.painting.oil.regions import ToolRegions
+from botross.painting.oil.tools import BLENDER, FAN, ROUND, TOOLS
 from botross.painting.sketches.compose import compose_sketch
 
 
@@ -51,7 +52,7 @@ def test_tools_follow_the_painted_outline_and_not_the_sketched_one():
     labels[:, 45:] = BRUSH_IDS["pine"]
     pixels = np.full((60, 90, 3), 0.8, np.float32)
     pixels[:30, 40:] = pixels[30:, 56:] = np.random.default_rng(0).uniform(0, 0.4, (30, 1, 1))
-    tools = choose_tools(pixels, labels, BRUSHES)
+    tools = ToolRegions(pixels, labels, BRUSHES).tools(pixels)
     assert (TOOLS[tools[10, 42]], TOOLS[tools[50, 48]]) == (FAN, BLENDER)
 
 

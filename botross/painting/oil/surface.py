@@ -17,7 +17,7 @@ WEAVE_THREADS = 96
 
 
 def lay_strokes(tools: PixelMap, flow: PixelMap, size: tuple[int, int], rng: np.random.Generator) -> PixelMap:
-    """An (H, W, 4) 8-bit surface of `size`, from the maps that `choose_tools` and `edge_flow` make at scale 1."""
+    """An (H, W, 4) 8-bit surface of `size`, from the maps that `ToolRegions` and `edge_flow` make at scale 1."""
     surface = Image.new("RGBA", size, (128,) * 4)
     for index, tool in enumerate(TOOLS):
         area = np.argwhere(tools == index)[:, ::-1]
