@@ -16,13 +16,18 @@ lazy from botross.publish.upload import Files, Repo, open_repo
 app = typer.Typer(name="push", help="Publish a model, the paired data set or the app on the Hub.", no_args_is_help=True)
 
 
-def _checked_id(repo: str) -> str:
-    if split_hub_id(repo) != (repo, None):
+def checked_id(repo: str | None) -> str | None:
+    if repo is not None and split_hub_id(repo) != (repo, None):
         raise BotRossError(f"{repo}: is not a repository id like owner/name")
     return repo
 
 
-RepoId = Annotated[str, typer.Argument(metavar="REPO", callback=_checked_id, help="As owner/name; created if need be.")]
+Source = Annotated[str | None, typer.Option("--model", metavar="ID_OR_FOLDER", help="Default: the bundled model.")]
+Licence = Annotated[
+    str | None,
+    typer.Option("--licence", "--license", help="The weights' licence. Default: mit if bundled, else unknown."),
+]
+RepoId = Annotated[str, typer.Argument(metavar="REPO", callback=checked_id, help="As owner/name; created if need be.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be uploaded; upload and create nothing.")]
 Private = Annotated[bool, typer.Option("--private", help="Create it as private, and refuse a public one.")]
 
@@ -30,14 +35,13 @@ Private = Annotated[bool, typer.Option("--private", help="Create it as private, 
 @app.command()
 def model(
     repo: RepoId,
-    source: Annotated[
-        str | None, typer.Option("--model", metavar="ID_OR_FOLDER", help="Default: the bundled model.")
-    ] = None,
+    source: Source = None,
+    licence: Licence = None,
     private: Private = False,
     dry_run: DryRun = False,
 ) -> None:
     """Publish a painter with its card, and with the code that lets plain diffusers run it."""
-    files = model_files(repo, source)
+    files = model_files(repo, source, licence)
     _push(repo, files, dry_run, lambda: open_repo(repo, private=private).upload(files))
 
 

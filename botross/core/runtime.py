@@ -23,8 +23,11 @@ def has_fast_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def fast_precision(device: torch.device) -> torch.autocast:
-    """Autocast to bf16 where that is fast; elsewhere nothing changes."""
+def fast_precision(device: torch.device, network: torch.nn.Module | None = None) -> torch.autocast:
+    """Autocast to bf16 where that is fast. A `network` whose weights were cast to 16 bits computes in their type."""
+    dtype = next(network.parameters()).dtype if network else torch.float32
+    if dtype != torch.float32:
+        return torch.autocast(device.type, dtype)
     return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
 
 

@@ -1,6 +1,7 @@
 """The painter: a sketch in, a painting out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Self
 
@@ -79,9 +80,29 @@ class Painter:
         `mood` is one of `moods`, or a picture (a PIL image or a `Path`) to take the colours from. `colours` sets single
         brushes, as in `{"sky": "#ff8800"}`. Another `seed` is another take.
         """
-        labels = self.read(sketch)
-        picture = self.render(labels, self.choose_palette(labels, mood=mood, seed=seed, colours=colours), seed=seed)
-        return self.at_scale(picture, labels, scale, seed=seed)
+        return self.paint_batch([sketch], [seed], mood=mood, colours=colours, scale=scale)[0]
+
+    def paint_batch(
+        self,
+        sketches: Sequence[ImageSource | Labels],
+        seeds: Sequence[int],
+        *,
+        mood: str | ImageSource = "auto",
+        colours: Mapping[str, str] | None = None,
+        scale: int = 2,
+    ) -> list[Image.Image]:
+        """`paint` for each sketch and its seed. Neighbours of one shape go through the generator together."""
+        maps = [self.read(sketch) for sketch in sketches]
+        takes = [
+            (labels, self.choose_palette(labels, mood=mood, seed=seed, colours=colours), seed)
+            for labels, seed in zip(maps, seeds, strict=True)
+        ]
+        batches = groupby(takes, lambda take: take[0].shape)
+        pictures = [picture for _, batch in batches for picture in self._render_batch(list(batch))]
+        return [
+            self.at_scale(picture, labels, scale, seed=seed)
+            for picture, labels, seed in zip(pictures, maps, seeds, strict=True)
+        ]
 
     def read(self, sketch: ImageSource | Labels) -> Labels:
         """The label map that `paint` makes of a sketch."""
@@ -117,21 +138,26 @@ class Painter:
             raise BotRossError(f"There is no mood called {mood!r}; choose from {', '.join(self.moods)}")
         return self.colourist.recoloured(palette, colours or {}).clip(0, 1)
 
-    @torch.inference_mode()
     def render(self, labels: Labels, palette: Palette, *, seed: int = 0) -> Image.Image:
         """The painting at scale 1, in the given colours and with the noise that `seed` gives."""
-        indices = torch.from_numpy(self.indices(labels))[None].to(self.device)
-        colours = torch.tensor(palette, dtype=torch.float32, device=self.device)[None]
-        noise = draw_noise(indices, torch.Generator().manual_seed(PaintOptions(seed=seed).seed))
-        with fast_precision(self.device):
-            pixels = self.generator(indices, colours, noise=noise)
-        picture, size = to_picture(pixels), self.size(labels.shape[1] / labels.shape[0])
-        return picture.resize(size, Image.Resampling.LANCZOS)
+        return self._render_batch([(labels, palette, seed)])[0]
+
+    @torch.inference_mode()
+    def _render_batch(self, takes: Sequence[tuple[Labels, Palette, int]]) -> list[Image.Image]:
+        """`render` for label maps of one shape. Each take draws its own noise, so the batch does not change it."""
+        maps, palettes, seeds = zip(*takes, strict=True)
+        indices = torch.from_numpy(np.stack([self.indices(labels) for labels in maps])).to(self.device)
+        colours = torch.tensor(np.stack(palettes), dtype=torch.float32, device=self.device)
+        draws = [draw_noise(indices[:1], torch.Generator().manual_seed(PaintOptions(seed=seed).seed)) for seed in seeds]
+        with fast_precision(self.device, self.generator):
+            pixels = self.generator(indices, colours, noise=[torch.cat(level) for level in zip(*draws, strict=True)])
+        size = self.size(maps[0].shape[1] / maps[0].shape[0])
+        return [to_picture(each).resize(size, Image.Resampling.LANCZOS) for each in pixels]
 
     @torch.inference_mode()
     def enlarge(self, picture: Image.Image) -> Image.Image:
         """A painting at twice its size."""
-        with fast_precision(self.device):
+        with fast_precision(self.device, self.enlarger):
             return to_picture(self.enlarger.enlarge(to_tensor(picture).to(self.device)))
 
     def size(self, aspect: float) -> tuple[int, int]:

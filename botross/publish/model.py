@@ -1,49 +1,63 @@
 """Publishing a painter, laid out so that both Bot Ross and plain diffusers load it."""
 
-import io
 import json
+import re
 import tempfile
 from pathlib import Path
-
-import diffusers
-import numpy as np
+from typing import Any
 
 from botross.core.brushes import draw_labels
 from botross.core.errors import BotRossError
+from botross.core.hub import split_hub_id
 from botross.painting.painter import Painter, painter_folder
-from botross.painting.sketches.compose import compose_sketch
 from botross.publish.bundle import bundle
 from botross.publish.cards import render_card
 from botross.publish.networks import EnlargerModel, GeneratorModel
-from botross.publish.pipeline import BotRossPipeline
-from botross.publish.upload import Files, Repo
+from botross.publish.pipeline import BotRossPipeline, code_files, model_index
+from botross.publish.samples import encoded, sample_sketch, samples_sheet
+from botross.publish.upload import Repo
 from botross.train.outputs import RECORD, read_record
-from botross.train.sheets import contact_sheet
 
-_SAMPLES = 4
+_PARTS = {"generator": GeneratorModel, "enlarger": EnlargerModel}
+_UNPUBLISHED = ("Painter.from_pretrained", "Painter.save_pretrained")
 
 
-def model_files(repo_id: str, model: str | Path | None = None) -> Files:
-    """The repository for `model` (a folder, a Hub id, or None for the bundled one): weights, code, card and samples."""
+def model_files(repo_id: str | None, model: str | Path | None = None, licence: str | None = None) -> dict[str, bytes]:
+    """The repository for `model` (a folder, a Hub id, or None for the bundled one): weights, code, card and samples.
+
+    Without `repo_id`, the card tells how to run the files from a folder.
+    """
     painter = Painter.from_pretrained(model, device="cpu")
-    folder = painter_folder(model)
-    files: dict[str, Path | bytes] = {"pipeline.py": bundle(BotRossPipeline).encode()}
-    index = {"_class_name": ["pipeline", BotRossPipeline.__name__], "_diffusers_version": diffusers.__version__}
+    facts = card_facts(painter, model, licence)
     with tempfile.TemporaryDirectory() as scratch:
         painter.save_pretrained(scratch)  # in today's format, whichever it came in
-        for part, kind in (("generator", GeneratorModel), ("enlarger", EnlargerModel)):
-            index[part] = [f"modeling_{part}", kind.__name__]
-            files[f"{part}/modeling_{part}.py"] = bundle(kind).encode()
-            files |= {f"{part}/{file.name}": file.read_bytes() for file in Path(scratch, part).iterdir()}
-    files["model_index.json"] = json.dumps(index, indent=2).encode()
+        weights = {f"{file.parent.name}/{file.name}": file.read_bytes() for file in sorted(Path(scratch).glob("*/*"))}
+    return {
+        "README.md": render_card("model", repo=repo_id, **facts),
+        "model_index.json": model_index(BotRossPipeline, _PARTS),
+        **{name: bundle(kind, _UNPUBLISHED).encode() for name, kind in code_files(BotRossPipeline, _PARTS).items()},
+        **weights,
+        RECORD: json.dumps(facts["record"], indent=2).encode(),
+        "sketch.png": encoded(draw_labels(sample_sketch(painter), painter.brushes)),
+        "samples.jpg": samples_sheet(painter),
+    }
 
-    record = read_record(folder)
-    files[RECORD] = json.dumps(record, indent=2).encode()
-    files["samples.jpg"] = _samples(painter)
-    parameters = sum(weight.numel() for weight in (*painter.generator.parameters(), *painter.enlarger.parameters()))
-    facts = {"painter": painter, "brushes": painter.brushes, "parameters": parameters, "record": record}
-    files["README.md"] = render_card("model", repo=repo_id, **facts)
-    return files
+
+def card_facts(painter: Painter, model: str | Path | None, licence: str | None) -> dict[str, Any]:
+    """What a card says of a model. Only the bundled one has a default licence; others' owners choose theirs."""
+    if licence and not re.fullmatch(r"[\w.-]+", licence, re.ASCII):
+        raise BotRossError(f"{licence}: is not a licence's id on the Hub, such as mit, cc-by-4.0 or cc-by-nc-4.0")
+    record = read_record(painter_folder(model))
+    base_model, _ = split_hub_id(str(record.get("start_from"))) or (None, None)
+    networks = (painter.generator, painter.enlarger)
+    return {
+        "painter": painter,
+        "brushes": painter.brushes,
+        "record": record,
+        "parameters": sum(weight.numel() for network in networks for weight in network.parameters()),
+        "licence": licence.lower() if licence else "mit" if model is None else "unknown",
+        "base_model": base_model,
+    }
 
 
 def push_model(repo: Repo, folder: str | Path) -> None:
@@ -53,14 +67,3 @@ def push_model(repo: Repo, folder: str | Path) -> None:
     except BotRossError as error:
         retry = f"botross push model {repo.id} --model {folder}"
         raise BotRossError(f"{error}. The trained model is saved; to publish it, run: {retry}") from error
-
-
-def _samples(painter: Painter) -> bytes:
-    """A JPEG of the first few composed sketches, unpicked, above their paintings."""
-    ids = [brush.id for brush in painter.brushes]
-    sketches = [np.where(np.isin(each, ids), each, np.uint8(ids[0])) for each in map(compose_sketch, range(_SAMPLES))]
-    tiles = [draw_labels(labels, painter.brushes) for labels in sketches]
-    tiles += [painter.paint(labels, seed=seed, scale=1) for seed, labels in enumerate(sketches)]
-    file = io.BytesIO()
-    contact_sheet(tiles, _SAMPLES, 400).save(file, "JPEG", quality=90)
-    return file.getvalue()

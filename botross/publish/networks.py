@@ -1,5 +1,7 @@
 """The painter's networks as diffusers models. Painting does without them, because diffusers is slow to import."""
 
+from typing import Any
+
 from diffusers.configuration_utils import ConfigMixin, register_to_config
 from diffusers.models.modeling_utils import ModelMixin
 
@@ -7,9 +9,19 @@ from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 
 
-class GeneratorModel(Generator, ModelMixin, ConfigMixin):  # type: ignore[misc]
+class StoredModel(ModelMixin, ConfigMixin):
+    """A model whose config also holds Bot Ross's `format` number, which is saved again but is no argument."""
+
+    @classmethod
+    def extract_init_dict(cls, config_dict: dict[str, Any], **options: Any) -> Any:
+        settings = {key: value for key, value in config_dict.items() if key != "format"}
+        arguments, unused, kept = super().extract_init_dict(settings, **options)
+        return arguments, unused, kept | {key: config_dict[key] for key in config_dict.keys() - settings.keys()}
+
+
+class GeneratorModel(Generator, StoredModel):  # type: ignore[misc]
     __init__ = register_to_config(Generator.__init__)
 
 
-class EnlargerModel(Enlarger, ModelMixin, ConfigMixin):  # type: ignore[misc]
+class EnlargerModel(Enlarger, StoredModel):  # type: ignore[misc]
     __init__ = register_to_config(Enlarger.__init__)

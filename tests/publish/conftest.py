@@ -1,14 +1,19 @@
+import json
 import threading
 import time
 from types import SimpleNamespace
 
 import datasets
 import pytest
+import torch
 from huggingface_hub import constants, hf_api
 from huggingface_hub.utils import _http
 from PIL import Image, ImageFilter
 
-from botross.core.brushes import LEFT_OUT, draw_labels
+from botross.core.brushes import BRUSHES, LEFT_OUT, draw_labels
+from botross.painting.enlarger import Enlarger
+from botross.painting.generator import Generator
+from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
 from tests.publish.stand_in import TOKEN, StandInHub
 
@@ -57,4 +62,24 @@ def pairs(tmp_path):
         labels = labels.copy()
         labels[-4:, :9] = LEFT_OUT
         Image.fromarray(labels).save(folder / "labels" / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """The folder of a tiny untrained model, with the record of a fine-tuning run."""
+    folder = tmp_path_factory.mktemp("model")
+    torch.manual_seed(0)
+    brushes = [(brush.name, brush.id, brush.colour) for brush in BRUSHES]
+    generator = Generator(brushes, [8] * 5, 64, blocks=[[4]] * 7, emphasis=True, softening=0.4, degrid=True)
+    Painter(generator, Enlarger(4, 1), "cpu").save_pretrained(folder)
+    record = {
+        "steps": 1200,
+        "note": "a|b",
+        "start_from": "someone/painter@v1",
+        "options": {"steps": 10_000_000, "batch": 4},
+        "scores": {"split": "test", "pictures": 9, "model": {"realism": 21.53219, "other": 77}, "real": {"realism": 1}},
+    }
+    (folder / "training.json").write_text(json.dumps(record))
+    (folder / "optimizer.bin").write_bytes(b"not for the Hub")
     return folder

@@ -1,4 +1,3 @@
-import inspect
 import json
 import re
 import shutil
@@ -12,76 +11,91 @@ from huggingface_hub import ModelCard
 from PIL import Image
 from safetensors.torch import load_file
 
-from botross.core.brushes import BRUSHES, draw_labels
 from botross.core.errors import BotRossError
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.painting.sketches.compose import compose_sketch
-from botross.publish.bundle import bundle
+from botross.painting.storage import FORMAT
 from botross.publish.model import push_model
-from botross.publish.pipeline import BotRossPipeline
+from botross.publish.samples import sample_sketch
 from botross.publish.upload import open_repo
 
 # Whatever of ours, or of our dependencies, `pip install diffusers torch` does not bring.
-ABSENT = "botross accelerate cv2 datasets gradio pillow_heif platformdirs scipy sklearn timm torchvision transformers"
+ABSENT = "botross accelerate av numba cv2 datasets gradio pillow_heif platformdirs scipy sklearn timm torchvision"
 WITH_DIFFUSERS_ALONE = f"""
 import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))
-from diffusers import DiffusionPipeline
-from PIL import Image, ImageFilter
+exec(sys.argv[1])
+from pathlib import Path
+from PIL import ImageFilter
 
-pipeline = DiffusionPipeline.from_pretrained("tester/painter", trust_remote_code=True)
-sketch = Image.open("sketch.png")
-pipeline(sketch).images[0].save("plain.png")
-pipeline(["ids.png"], seed=3, mood="night", scale=1).images[0].save("night.png")
+pipeline.save_pretrained("again")
+pipeline = DiffusionPipeline.from_pretrained("again", trust_remote_code=True)
+pipeline.save_pretrained("again")
+Image.new("RGB", (8, 8), "teal").save("mood.bmp")
+pipeline(["ids.png"], seed=3, mood=Path("mood.bmp"), scale=1).images[0].save("teal.png")
 
-soft = sketch.filter(ImageFilter.GaussianBlur(2))
+soft = sketch.filter(ImageFilter.GaussianBlur(1))
+soft.save("soft-sketch.png")
 try:
     pipeline(soft)
 except ImportError as error:
     print(error)
 del sys.modules["cv2"], sys.modules["scipy"]
 pipeline(soft).images[0].save("soft.png")
-soft.save("soft-sketch.png")
 """
 
 
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """The folder of a tiny untrained model."""
-    folder = tmp_path_factory.mktemp("model")
-    torch.manual_seed(0)
-    brushes = [(brush.name, brush.id, brush.colour) for brush in BRUSHES]
-    Painter(Generator(brushes, widths=[8] * 5, side=64), Enlarger(4, 1), "cpu").save_pretrained(folder)
-    (folder / "training.json").write_text(json.dumps({"steps": 1200, "note": "a|b", "scores": {"scene": 21.53219}}))
-    (folder / "optimizer.bin").write_bytes(b"not for the Hub")
-    return folder
-
-
-def test_diffusers_alone_paints_the_same_picture_as_we_do(hub, botross, saved, tmp_path):
+def test_the_cards_snippet_and_a_saved_copy_paint_our_picture_with_diffusers_alone(hub, botross, saved, tmp_path):
     botross("push", "model", "tester/painter", "--model", saved)
+    files = hub.repos["model", "tester/painter"].files
+    snippet = re.search(r"```python\n(.*?)```", files["README.md"].decode(), re.DOTALL)[1]
     labels = compose_sketch(1)
-    draw_labels(labels).save(tmp_path / "sketch.png")
     Image.fromarray(labels).save(tmp_path / "ids.png")
-    run = subprocess.run([sys.executable, "-c", WITH_DIFFUSERS_ALONE], cwd=tmp_path, capture_output=True, text=True)
+    command = [sys.executable, "-c", WITH_DIFFUSERS_ALONE, snippet]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert "pip install opencv-python-headless" in run.stdout
+    assert "will be ignored" not in run.stderr
 
-    painter = Painter.from_pretrained(saved, device="cpu")
-    for name, ours in {
-        "plain.png": painter.paint(tmp_path / "sketch.png"),
-        "night.png": painter.paint(labels, seed=3, mood="night", scale=1),
-        "soft.png": painter.paint(tmp_path / "soft-sketch.png"),
-    }.items():
-        with Image.open(tmp_path / name) as theirs:
-            assert np.array_equal(theirs, ours), name
+    assert json.loads((tmp_path / "again/generator/config.json").read_text())["format"] == FORMAT
+    for painter in (Painter.from_pretrained(model, device="cpu") for model in (saved, tmp_path / "again")):
+        for name, ours in {
+            "painting.png": painter.paint(files["sketch.png"]),
+            "teal.png": painter.paint(tmp_path / "ids.png", seed=3, mood=tmp_path / "mood.bmp", scale=1),
+            "soft.png": painter.paint(tmp_path / "soft-sketch.png"),
+        }.items():
+            with Image.open(tmp_path / name) as theirs:
+                assert np.array_equal(theirs, ours), name
 
 
-def test_the_exported_code_is_our_own_source():
-    code = bundle(BotRossPipeline)
-    assert all(inspect.getsource(part) in code for part in (BotRossPipeline, Painter, Generator, Enlarger))
-    assert not re.search(r"^\s*(from|import) botross", code, re.MULTILINE)
+def test_an_export_is_what_a_push_uploads_and_replaces_only_an_export(hub, botross, saved, tmp_path):
+    options = ("--model", saved, "--licence", "cc-by-4.0")
+    botross("export", tmp_path / "out", "--model", saved)
+    botross("export", tmp_path / "out", *options, "--repo", "tester/painter")
+    assert hub.requests == []
+    botross("push", "model", "tester/painter", *options)
+    written = {file.relative_to(tmp_path / "out").as_posix(): file.read_bytes() for file in tmp_path.glob("out/**/*.*")}
+    assert written == hub.repos["model", "tester/painter"].files
+    assert ModelCard(written["README.md"].decode()).data.license == "cc-by-4.0"
+
+    (tmp_path / "pipeline.py").write_text("mine")
+    for folder, kind, cause in (
+        (tmp_path, "diffusers", r"pipeline\.py: exists"),
+        (tmp_path / "out", "onnx", r"README\.md: exists"),
+        (saved, "diffusers", "is also the model"),
+    ):
+        with pytest.raises(SystemExit, match=cause):
+            botross("export", folder, "--model", saved, "--format", kind)
+    assert (tmp_path / "pipeline.py").read_text() == "mine"
+    assert not (tmp_path / "README.md").exists()
+
+
+def test_a_model_with_classes_of_its_own_gets_samples_in_those(tmp_path):
+    brushes = [("road", 0, "#808080"), ("car", 3, "#ff0000")]
+    painter = Painter(Generator(brushes, [8] * 5, 64), Enlarger(4, 1), "cpu")
+    assert set(np.unique(sample_sketch(painter))) == {0, 3}
 
 
 def test_a_pushed_model_has_its_card_and_loads_without_running_its_code(hub, botross, saved):
@@ -92,8 +106,11 @@ def test_a_pushed_model_has_its_card_and_loads_without_running_its_code(hub, bot
     assert remote.files["samples.jpg"].startswith(b"\xff\xd8")
     card = ModelCard(remote.files["README.md"].decode())
     assert card.data.library_name == "diffusers"
-    for line in ("| scene | 21.53 |", "| steps | 1200 |", r"| note | a\|b |", "| sky | `#87ceeb` | 3 |"):
-        assert line in card.text.splitlines()
+    assert (card.data.base_model, card.data.license) == ("someone/painter", "unknown")
+    for line in ("| realism | 21.53 | 1 | A kernel", "| steps | 1200 |", r"| note | a\|b |", "| sky | `#87ceeb` | 3 |"):
+        assert f"\n{line}" in card.text
+    assert "10000000" not in card.text
+    assert "| other |" not in card.text
 
     remote.commit({name: b"raise SystemExit" if name.endswith(".py") else file for name, file in remote.files.items()})
     labels = compose_sketch(0)
