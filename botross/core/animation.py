@@ -47,9 +47,9 @@ def save_animation(
 
 def _with_one_palette(frames: Sequence[Image.Image]) -> list[Image.Image]:
     """With one palette and a fixed pattern of dither, each frame of a GIF stores only the pixels that changed."""
-    samples = [frames[round(share * (len(frames) - 1))] for share in (0, 0.15, 0.3, 0.5, 0.8, 1, 1, 1, 1)]
-    sample = Image.fromarray(np.vstack([np.asarray(each)[::4, ::4] for each in samples]))
-    palette = sample.quantize(255, Image.Quantize.FASTOCTREE)  # One index stays free, to mean unchanged.
+    earlier = [frames[len(frames) * tenths // 10].resize((100, 12), Image.Resampling.NEAREST) for tenths in range(9)]
+    sample = Image.fromarray(np.vstack([*earlier, frames[-1].resize((100, 100), Image.Resampling.NEAREST)]))
+    palette = sample.quantize(255, kmeans=100)  # One index stays free, to mark the pixels that did not change.
     width, height = frames[0].size
     pattern = np.pad(BAYER * 3 // 4, ((0, height), (0, width)), "wrap")[:height, :width]
     dither = Image.fromarray(pattern.astype(np.uint8)).convert("RGB")

@@ -82,6 +82,12 @@ def test_each_brush_has_one_stage_and_stays_once_it_is_painted(brushes, seed):
     assert depth == len(labels)
 
 
+@pytest.mark.parametrize("shape", [(700, 3), (3, 700)])
+def test_a_thin_painting_can_be_shrunk_to_a_single_row(shape):
+    replay = make_replay(FlatPainter(), np.resize(lakeside()[:, 0], shape), scale=1)
+    assert {min(frame.size) for frame in replay.frames(max_side=20)} == {1}
+
+
 def test_unknown_brushes_are_painted_from_the_top_down():
     labels = np.uint8([[7], [2], [5]])
     assert [stage.brushes for stage in plan_stages(labels, FOREIGN)] == [("class 7",), ("class 2",), ("class 5",)]

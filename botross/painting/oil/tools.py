@@ -52,7 +52,7 @@ TOOLS = (*BROAD_TOOLS, KNIFE, SMALL_KNIFE, DOWNSTROKE, ROUND, UPRIGHT, FAN, STIP
 
 BRUSH_TOOLS = {
     "sky": BLENDER,
-    **dict.fromkeys(("lake", "river", "water"), WASH),
+    **dict.fromkeys(("lake", "river"), WASH),
     **dict.fromkeys(("cloud", "sun"), SCUMBLE),
     **dict.fromkeys(("snow", "path", "sea"), FLAT),
     **dict.fromkeys(("mountain", "rock"), KNIFE),

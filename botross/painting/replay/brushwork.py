@@ -44,7 +44,7 @@ def lay_coat(coat: Coat, places: PixelMap, frames: int, rng: np.random.Generator
     in the painted rows and shows the marks of a dry brush below them.
     """
     tool, (height, width) = coat.layer.stage.tool, coat.picture.shape[:2]
-    scale, interval = width / coat.area.shape[1], frames / len(places)
+    scale, interval = coat.scale, frames / len(places)
     marks = [_timed_mark(tool, scale, max(interval, 1), rng) for _ in range(8)]
     angles = stroke_angles(tool, edge_flow(lightness(coat.layer.render).astype(np.float32) / 255), places, rng)
     angles[(np.diff(places[:, 0], append=0) < 0) & (np.abs(angles) < 30)] += 180  # Level strokes follow the hand.
@@ -53,7 +53,7 @@ def lay_coat(coat: Coat, places: PixelMap, frames: int, rng: np.random.Generator
     order = np.zeros(coat.area.shape, np.uint8)
     order[places[:, 1], places[:, 0]] = np.linspace(1, 255, len(places))
     late = gaussian(spread(order, order > 0).astype(np.float32), 3) * frames / 255 + SETTLING_FRAMES
-    margin = round(2 * tool.length * scale)
+    margin = round(1.5 * tool.length * scale) + 8
     times = np.pad(cv2.resize(late, (width, height)), margin)
     opacity = np.zeros_like(times)
     for index, (place, angle) in enumerate(zip(places, angles, strict=True)):

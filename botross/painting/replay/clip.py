@@ -16,7 +16,7 @@ from botross.painting.options import PaintOptions
 from botross.painting.painter import Painter
 from botross.painting.replay.coats import Layer, plan_coats, with_wash
 from botross.painting.replay.frames import paint_frames
-from botross.painting.replay.stages import plan_stages, sketch_after
+from botross.painting.replay.stages import WATER, plan_stages, sketch_after
 
 FRAMES = 221
 FRAME_MS = 40
@@ -72,5 +72,6 @@ def make_replay(
         for brush in (ids[name] for name in stage.washes if name in ids):
             render = with_wash(render, partial == brush, np.asarray(picture), whole == brush)
         shapes = np.select([partial == ids[name] for name in stage.brushes], range(1, len(stage.brushes) + 1))
-        layers.append(Layer(stage, render, shapes.astype(np.uint8), depth))
+        water = np.isin(partial, [ids[name] for name in WATER.brushes if name in ids and not stage.backdrop])
+        layers.append(Layer(stage, render, shapes.astype(np.uint8), water, depth))
     return Replay(painter.at_scale(picture, labels, scale, seed=seed), layers, seed)

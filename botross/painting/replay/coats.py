@@ -24,6 +24,8 @@ class Layer:
     """(H, W, 3) 8-bit: the painter's picture of the sketch without the later stages."""
     shapes: PixelMap
     """(H, W): 0, or the position from 1 in `stage.brushes` of the brush that this stage paints there."""
+    water: PixelMap
+    """(H, W): where the water that was painted earlier may reflect these shapes."""
     depth: int
     """How many rows from the top have paint on them after this stage."""
 
@@ -39,6 +41,11 @@ class Coat:
     """(H, W) at scale 1: where strokes are needed."""
     pace: float = 1
     """How long it takes, as a share of the usual time for its area."""
+
+    @property
+    def scale(self) -> float:
+        """The size of the frames, as a multiple of scale 1."""
+        return max(self.picture.shape[:2]) / max(self.area.shape)
 
 
 def plan_coats(layers: Sequence[Layer], painting: PixelMap) -> list[Coat]:
@@ -75,11 +82,13 @@ def _distance_to(mask: PixelMap) -> PixelMap:
 
 
 def _cover(layer: Layer, before: Layer, small: PixelMap) -> PixelMap:
-    """Where `layer` hides the picture before it: its shapes, and what differs between the two near them."""
+    """Where `layer` hides the picture before it: its shapes, and what differs near them or in water below them."""
     distance = _distance_to(layer.shapes > 0)
     difference = gaussian(np.abs(small - before.render).max(2), 1.2)
     strays = difference > 18 + 60 * (distance / MAX_OVERHANG) ** 2
-    return (distance < OVERHANG) | (_distance_to(strays & (distance < MAX_OVERHANG)) < 4)
+    below = np.maximum.accumulate(distance < 2 * OVERHANG)
+    reflections = layer.water & below & (difference > 30)
+    return (distance < OVERHANG) | (_distance_to(reflections | (strays & (distance < MAX_OVERHANG))) < 4)
 
 
 def _average_near(values: PixelMap, weights: PixelMap, sigma: float) -> PixelMap:
@@ -105,7 +114,9 @@ def with_wash(render: PixelMap, area: PixelMap, painting: PixelMap, visible: Pix
 
 def _blend_in(render: PixelMap, surroundings: PixelMap, cover: PixelMap) -> PixelMap:
     """`render`, tinted so that no seam shows where it meets `surroundings` at the edge of `cover`."""
-    return render + _average_near(surroundings - render, (~cover).astype(np.float32), 8)
+    for sigma in (24, 6):
+        render = render + _average_near(surroundings - render, (~cover).astype(np.float32), sigma)
+    return render
 
 
 def _underpainting(layer: Layer, small: PixelMap, change: PixelMap) -> tuple[PixelMap, PixelMap]:

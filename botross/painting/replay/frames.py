@@ -35,8 +35,7 @@ def paint_frames(coats: Sequence[Coat], count: int, rng: np.random.Generator) ->
     for _ in range(BLANK_FRAMES):
         yield Image.fromarray(canvas)
     for coat, places, start, length in zip(coats, strokes, starts, lengths.tolist(), strict=False):
-        scale = width / coat.area.shape[1]
-        implement = ImplementPicture(coat.layer.stage.implement, scale)
+        implement = ImplementPicture(coat.layer.stage.implement, coat.scale)
         colour = cv2.mean(cv2.resize(coat.picture, coat.area.shape[::-1]), coat.area.view(np.uint8))[:3]
         times, opacity = lay_coat(coat, places, length, rng)
         for now in _uncover(canvas, coat.picture, times, opacity, length + SETTLING_FRAMES):

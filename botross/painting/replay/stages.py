@@ -30,13 +30,14 @@ class Stage:
 
 
 SKY = Stage(("sky",), "wide brush", Tool(105, 42, angle_weight=9, scatter=22))
+WATER = Stage(("lake", "river", "sea"), "wide brush", Tool(120, 22, angle_weight=9, scatter=2), washes=("sky", "lake"))
 GROUND = Stage(("grass", "snow", "path", "rock", "waterfall"), "wide brush", Tool(56, 18, angle_weight=0.15))
 STAGES = (
     SKY,
     Stage(("sun", "cloud"), "fan brush", Tool(36, 20, scatter=25), backdrop=False),
     Stage(("mountain",), "knife", Tool(50, 17, angle=50, blade=True), dark_first=True),
     Stage(("woods",), "fan brush", Tool(44, 13, angle=90, angle_weight=9)),
-    Stage(("lake", "river", "sea", "water"), "wide brush", Tool(120, 22, 0, 9, scatter=2), washes=("sky", "lake")),
+    WATER,
     GROUND,
     Stage(("pine",), "fan brush", Tool(28, 9, angle_weight=1, scatter=16), backdrop=False, dark_first=True),
     Stage(("trunk", "leafy", "tree"), "fan brush", Tool(17, 12, scatter=50), backdrop=False, dark_first=True),
