@@ -37,7 +37,7 @@ def collage(
     assignments: Annotated[
         Path | None, typer.Option(metavar="CSV", help="For --theme: the assignments.csv of `botross cluster`.")
     ] = None,
-    animation: Annotated[Path | None, typer.Option(help="Also write the build-up, as .gif or .webp.")] = None,
+    animation: Annotated[Path | None, typer.Option(help="Also write the build-up: .gif, .webp or .mp4.")] = None,
     sources: Annotated[Path | None, typer.Option(metavar="CSV", help="Also write each source's share.")] = None,
 ) -> None:
     """Paste a new picture together from pieces of old ones."""

@@ -48,7 +48,8 @@ def save_animation(
 def _with_one_palette(frames: Sequence[Image.Image]) -> list[Image.Image]:
     """With one palette and a fixed pattern of dither, each frame of a GIF stores only the pixels that changed."""
     earlier = [frames[len(frames) * tenths // 10].resize((100, 12), Image.Resampling.NEAREST) for tenths in range(9)]
-    sample = Image.fromarray(np.vstack([*earlier, frames[-1].resize((100, 100), Image.Resampling.NEAREST)]))
+    last = frames[-1].resize((100, 100), Image.Resampling.NEAREST)
+    sample = Image.fromarray(np.vstack([np.asarray(each) for each in (*earlier, last)]))
     palette = sample.quantize(255, kmeans=100)  # One index stays free, to mark the pixels that did not change.
     width, height = frames[0].size
     pattern = np.pad(BAYER * 3 // 4, ((0, height), (0, width)), "wrap")[:height, :width]

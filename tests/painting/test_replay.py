@@ -88,9 +88,9 @@ def test_a_thin_painting_can_be_shrunk_to_a_single_row(shape):
     assert {min(frame.size) for frame in replay.frames(max_side=20)} == {1}
 
 
-def test_unknown_brushes_are_painted_from_the_top_down():
-    labels = np.uint8([[7], [2], [5]])
-    assert [stage.brushes for stage in plan_stages(labels, FOREIGN)] == [("class 7",), ("class 2",), ("class 5",)]
+def test_unknown_brushes_are_painted_from_the_top_down_with_backdrops_first():
+    labels = np.uint8([[7, 7, 7, 1], [2, 2, 2, 2], [5, 5, 5, 5]])
+    assert [stage.brushes for stage in plan_stages(labels, FOREIGN)] == [(f"class {n}",) for n in (7, 2, 5, 1)]
 
 
 @pytest.mark.parametrize(("max_side", "size"), [(1920, (80, 60)), (50, (50, 38))])

@@ -43,13 +43,14 @@ def draw_mark(tool: Tool, scale: float, rng: np.random.Generator) -> tuple[Pixel
     def noise(long: float, wide: float) -> PixelMap:
         return smooth_noise(shape, long * scale, wide * scale, rng)
 
+    height: PixelMap
     if tool.blade:  # A flat, tapering slab with a ridge on one side, whose paint breaks up at the end.
         along += rng.uniform(-0.4, 0.4) * y / width
         across = 2 * y / width / (1 + rng.uniform(-0.45, 0.45) * along.clip(-1, 1))
         scrapes, breaks = noise(9, 0.4), 0.8 * noise(1.3, 0.7) + 0.5 * noise(0.45, 0.3)
         from_end = (1 - np.abs(along)) * length / 2 + 0.45 * (along > 0) * breaks
         from_side = (1 - np.abs(across)) * width / 2 + 0.07 * noise(1.5, 1.5)
-        opacity: PixelMap = np.minimum(from_end, from_side) * scale + 0.5
+        opacity = np.minimum(from_end, from_side) * scale + 0.5
         ridge = np.exp(-((from_side / 0.45) ** 2)) * (across > 0) * (0.6 + 0.25 * noise(4, 4))
         height = rng.uniform(0.2, 0.8) + 0.4 * along + rng.uniform(-0.4, 0.4) * across + ridge + 0.035 * scrapes
         grain, drag = 0.9 * breaks + 0.3 * scrapes, 0.3 * scrapes

@@ -44,7 +44,9 @@ STAGES = (
     Stage(("bush",), "wide brush", Tool(15, 12, scatter=50), backdrop=False, dark_first=True),
     Stage(("cabin", "fence"), "knife", Tool(28, 9, angle=90, blade=True), backdrop=False, dark_first=True),
 )
-MAX_OTHER_STAGES = 5
+MAX_OTHER_STAGES = 3
+"""For the backdrops that STAGES does not name, and as many again for other things."""
+THING = Stage((), "fan brush", Tool(26, 11), backdrop=False)
 SIDEWAYS = 4
 """Landscapes lie in level bands, so what is behind a thing is sought this many times as far sideways as up or down."""
 
@@ -52,18 +54,24 @@ SIDEWAYS = 4
 def plan_stages(labels: Labels, brushes: Sequence[Brush]) -> list[Stage]:
     """The stages that `labels` needs, each with only the brushes that it uses.
 
-    Brushes that STAGES does not name are painted from the top down, after the ground. If there is no sky, the highest
-    of them takes its place.
+    Brushes that STAGES does not name follow the ground, each from the top down: first those that span most of the
+    width, which are taken for backdrops, and then the rest. If there is no sky, the highest backdrop takes its place.
     """
-    rows = {brush.name: rows.mean() for brush in brushes if len(rows := np.nonzero(labels == brush.id)[0])}
-    others = sorted(rows.keys() - {name for stage in STAGES for name in stage.brushes}, key=lambda n: (rows[n], n))
+    masks = {brush.name: mask for brush in brushes if (mask := labels == brush.id).any()}
+    named = {name for stage in STAGES for name in stage.brushes}
+    others = sorted((name for name in masks if name not in named), key=lambda name: np.nonzero(masks[name])[0].mean())
+    backdrops = [name for name in others if masks[name].any(0).mean() > 0.7]
+    things = [name for name in others if name not in backdrops]
     stages = list(STAGES)
-    if others and "sky" not in rows:
-        stages[0] = replace(SKY, brushes=(others.pop(0),))
+    if backdrops and "sky" not in masks:
+        stages[0] = replace(SKY, brushes=(backdrops.pop(0),))
     after = STAGES.index(GROUND) + 1
-    groups = np.array_split(others, MAX_OTHER_STAGES)
-    stages[after:after] = [replace(GROUND, brushes=tuple(group.tolist())) for group in groups]
-    return [replace(each, brushes=used) for each in stages if (used := tuple(n for n in each.brushes if n in rows))]
+    stages[after:after] = [
+        replace(like, brushes=tuple(group.tolist()))
+        for like, names in ((GROUND, backdrops), (THING, things))
+        for group in np.array_split(names, MAX_OTHER_STAGES)
+    ]
+    return [replace(each, brushes=used) for each in stages if (used := tuple(n for n in each.brushes if n in masks))]
 
 
 def sketch_after(labels: Labels, stages: Sequence[Stage], count: int, brushes: Sequence[Brush]) -> tuple[Labels, int]:
