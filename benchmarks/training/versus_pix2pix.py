@@ -48,7 +48,7 @@ def train(
     with ThreadPool(os.cpu_count()) as pool:
         data = TrainingSet(pool.map(draw_street, FITTED), (), BRUSHES)
         held_out = pool.map(draw_street, HELD_OUT)
-    ours = replace(PRESETS["gpu"], batch=8, crop=(176, 176), compile=False) if cuda else PRESETS["cpu"]
+    ours = replace(PRESETS["gpu"], crop=(176, 176), compile=False) if cuda else PRESETS["cpu"]
     ours = replace(ours, side=SIDE, minutes=seconds / 60, enlarger_steps=0, checkpoint_seconds=10**6)
     theirs = replace(for_method(ours, "pix2pix"), minutes=HANDICAP * seconds / 60, batch=8 if cuda else 1)
     for name, kind, options in (("ours", Trainer, ours), ("pix2pix", BaselineTrainer, theirs)):

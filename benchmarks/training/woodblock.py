@@ -9,7 +9,7 @@ import json
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import cv2
 import numpy as np
@@ -18,13 +18,15 @@ import typer
 from PIL import Image
 
 from botross import blobify
+from botross.core.brushes import BRUSHES
 from botross.core.images import load_image, save_image
 from botross.data.fetch import fetch_data
 from botross.data.split import TEST_SPLIT
 from botross.painting.painter import Painter
 from botross.painting.sketches.reading import read_sketch
+from botross.train.data.samples import load_samples
 from botross.train.loop import Trainer
-from botross.train.options import PRESETS, for_fine_tuning
+from botross.train.options import PRESETS, Preset, for_fine_tuning
 from botross.train.outputs import read_record
 from botross.train.sheets import contact_sheet
 
@@ -43,13 +45,16 @@ def woodblock(picture: Image.Image) -> Image.Image:
     return Image.fromarray((inked + lines.clip(0, 1) * (_INK - inked)).clip(0, 255).astype(np.uint8))
 
 
-def make_pairs(folder: Path) -> None:
-    paintings = [path for path in sorted((fetch_data() / "paintings").glob("*.png")) if path.name not in TEST_SPLIT]
-    for path in paintings[:: len(paintings) // PICTURES][:PICTURES]:
-        if not (folder / "labels" / path.name).exists():
+def pairs(folder: Path) -> list[dict[str, Any]]:
+    """The pairs as rows for `load_samples`. They are kept in `folder`, so a second run needs no download."""
+    if len([*folder.glob("labels/*.png")]) < PICTURES:
+        paintings = [path for path in sorted(fetch_data().glob("paintings/*.png")) if path.name not in TEST_SPLIT]
+        for path in paintings[:: len(paintings) // PICTURES][:PICTURES]:
             picture = woodblock(load_image(path))
             save_image(picture, folder / "paintings" / path.name)
             save_image(blobify(picture), folder / "labels" / path.name)
+    labels = {path.name: Image.fromarray(read_sketch(path, BRUSHES)) for path in sorted(folder.glob("labels/*.png"))}
+    return [{"name": name, "painting": folder / "paintings" / name, "label": label} for name, label in labels.items()]
 
 
 def shape_agreement(a: Image.Image, b: Image.Image) -> float:
@@ -64,12 +69,14 @@ def main(
     seconds: Annotated[
         float, typer.Option(help="Of CPU time, over all cores. Ten minutes on two cores is 1200.")
     ] = 1200,
+    steps: int = 10**6,
+    preset: Preset = "cpu",
     keep_shapes: bool = True,
 ) -> None:
-    make_pairs(output / "pairs")
-    options = replace(for_fine_tuning(PRESETS["cpu"]), minutes=seconds / 60, keep_shapes=keep_shapes)
+    options = replace(for_fine_tuning(PRESETS[preset]), minutes=seconds / 60, steps=steps, keep_shapes=keep_shapes)
     start = Painter.from_pretrained()
-    trainer = Trainer(output / "run", options, output / "pairs", start, start_name="bundled")
+    samples = load_samples(pairs(output / "pairs"), start.generator.side)
+    trainer = Trainer(output / "run", options, samples, start, start_name="bundled")
     trainer.clock = time.monotonic if torch.cuda.is_available() else time.process_time
     trainer.train()
 

@@ -176,7 +176,7 @@ class Trainer:
         # A new critic must learn to judge before a trained generator follows it.
         waiting = self.start is not None and done < 0.05
         # A new generator learns the colours first; the critic's gradient would drown them.
-        adversarial = 1 if self.start else min(self.step / 400, 1) ** 3
+        adversarial = 1 if self.start else min(max(self.step / 400, 4 * done), 1) ** 3
         rates = (not waiting) * share * options.generator_rate, share * options.critic_rate
         return Hyperparameters(*rates, adversarial, average_blend(self.step, options.average))
 

@@ -78,8 +78,8 @@ PRESETS: dict[Preset, TrainingOptions] = {
 
 
 def for_fine_tuning(options: TrainingOptions) -> TrainingOptions:
-    """`options` for going on from a trained model, with a few pictures."""
-    return replace(options, keep_shapes=True, generator_rate=2e-3, minutes=10, average=0.99)
+    """`options` for going on from a trained model, with a few pictures: ten minutes on a CPU, less on a GPU."""
+    return replace(options, keep_shapes=True, generator_rate=3e-3, minutes=min(options.minutes / 12, 10), average=0.99)
 
 
 def for_method(options: TrainingOptions, method: Method) -> TrainingOptions:

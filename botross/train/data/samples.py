@@ -60,7 +60,8 @@ def palette_bank(
 ) -> tuple[Palette, NDArray[np.float32]]:
     """Every sample's palette and layout.
 
-    A brush that one lacks takes its colours from the paintings most like it, or if all lack it from `usual`.
+    A brush that one lacks takes its colours from the paintings most like it. One that the whole set hardly has, which
+    is often a labelling mistake, takes them from the `usual` palette if that is given.
     """
     names = [brush.name for brush in brushes]
     palettes, layouts, areas = [], [], []
@@ -79,7 +80,7 @@ def palette_bank(
         areas.append(counts / indices.size)
     # A brush that is always small counts as present where it is at least half of its largest.
     present = np.array(areas) > np.minimum(0.008, np.max(areas, 0) / 2)
-    bank, unseen = _completed(np.stack(palettes), present), ~present.any(0)
+    bank, unseen = _completed(np.stack(palettes), present), np.mean(areas, 0) < 0.003
     if usual is not None:
         bank[:, unseen] = usual[unseen]
     return bank, np.stack(layouts)
