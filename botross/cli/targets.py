@@ -21,11 +21,11 @@ def picture_targets(inputs: list[Path], out: Path, mark: bytes, other_inputs: Se
         raise BotRossError(f"{out}: must be a folder when there are several inputs")
     targets = [out / f"{path.stem}.png" for path in inputs]
     refuse_overwriting(targets, [*inputs, *other_inputs])
-    refuse_foreign(targets, lambda path: _has_mark(path, mark))
+    refuse_foreign(targets, lambda path: has_mark(path, mark))
     return targets
 
 
-def _has_mark(path: Path, mark: bytes) -> bool:
+def has_mark(path: Path, mark: bytes) -> bool:
     try:
         with path.open("rb") as file:
             return mark.removeprefix(b"Exif\0\0") in file.read(1024)  # a PNG stores EXIF first, without this prefix

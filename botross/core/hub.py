@@ -14,8 +14,8 @@ import huggingface_hub  # loads its parts on first use
 from botross.core.errors import BotRossError
 
 # Configuration and tensors only: nothing that could be run or unpickled is downloaded.
-MODEL_FILES = ["*.json", "*.safetensors"]
-DATASET_FILES = ["*.parquet"]
+MODEL_FILES = ["*.safetensors", "*.json"]
+DATASET_FILES = ["*.parquet", "classes.csv"]
 
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(@(?P<revision>\S+))?", re.ASCII)
 _ADVICE = {
@@ -73,7 +73,7 @@ def _local_folder(source: str | Path, kind: str, files: list[str]) -> Path:
         repo, revision = hub_id
         folder = Path(huggingface_hub.snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=files))
         if not folder.is_dir():
-            raise BotRossError(f"{source}: has no {' or '.join(files)} files")
+            raise BotRossError(f"{source}: has no {files[0]} files")
         _repair(folder, repo, kind)
     return folder
 

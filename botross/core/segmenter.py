@@ -22,6 +22,8 @@ HEAD_FILE = Path(__file__).with_name("segmenter.safetensors")
 CLASSES = tuple(brush for brush in BRUSHES if brush.name != "tree")
 CLASS_IDS = np.array([brush.id for brush in CLASSES], np.uint8)
 MAX_SIDE = 1024
+UNSURE = 0.75
+"""Under this confidence, large parts of a label map are often wrong."""
 _PATCHES = 1200
 
 
@@ -74,7 +76,13 @@ class Segmenter:
 
     def label(self, picture: ImageSource) -> Labels:
         """The picture's label map, in its shape and at most `MAX_SIDE` long."""
-        return most_likely(self.probabilities(load_image(picture, max_side=MAX_SIDE)))
+        return self.label_with_confidence(load_image(picture, max_side=MAX_SIDE))[0]
+
+    @torch.no_grad()
+    def label_with_confidence(self, picture: Image.Image) -> tuple[Labels, float]:
+        """An RGB picture's label map, and the mean probability that the head gives to its choices."""
+        features = self.features(picture)
+        return most_likely(self.probabilities(picture, features)), float(self.head(features).softmax(1).amax(1).mean())
 
 
 def most_likely(probabilities: torch.Tensor) -> Labels:

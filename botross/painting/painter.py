@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from safetensors import SafetensorError
 
-from botross.core.brushes import Labels, brush_indices
+from botross.core.brushes import Labels, brush_indices, is_landscape
 from botross.core.errors import BotRossError
 from botross.core.hub import model_folder
 from botross.core.images import ImageSource, load_image
@@ -40,13 +40,15 @@ class Painter:
     >>> Painter.from_pretrained().paint("sketch.png", mood="winter").save("painting.png")  # doctest: +SKIP
     """
 
-    moods = ("auto", *MOODS)
+    moods: tuple[str, ...] = ("auto", *MOODS)
 
     def __init__(self, generator: Generator, enlarger: Enlarger, device: torch.device | str | None = None) -> None:
         self.device = torch.device(device or best_device())
         self.generator = generator.to(self.device).to(memory_format=torch.channels_last)
         self.enlarger = enlarger.to(self.device).to(memory_format=torch.channels_last)
         self.brushes = generator.brushes
+        if not is_landscape(self.brushes):  # the named moods are colours for sky, grass and so on
+            self.moods = ("auto",)
         banks = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
         self.colourist = Colourist(self.brushes, *banks)
 
@@ -132,7 +134,7 @@ class Painter:
             palette = self.colourist.from_picture(load_image(mood, max_side=128), rng)
         elif mood == "auto":
             palette = self.colourist.for_layout(layout_of(self.indices(labels), len(self.brushes)), seed)
-        elif mood in MOODS:
+        elif mood in self.moods:
             palette = self.colourist.named(mood, rng)
         else:
             raise BotRossError(f"There is no mood called {mood!r}; choose from {', '.join(self.moods)}")

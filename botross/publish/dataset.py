@@ -1,6 +1,7 @@
 """Publishing the pairs of paintings and label maps as a data set."""
 
 import io
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,13 @@ from typing import Any
 import datasets
 import numpy as np
 
-from botross.core.brushes import BRUSHES, LEFT_OUT, draw_labels
+from botross.core.brushes import LEFT_OUT, draw_labels, is_landscape
 from botross.core.hub import dataset_folder
 from botross.data.catalogue import Episode, read_catalogue
 from botross.data.fetch import data_folder
 from botross.publish.cards import render_card
 from botross.publish.upload import Files
+from botross.train.data.classes import TABLE, classes_of, write_classes
 from botross.train.data.pairs import FEATURES, load_pairs
 
 COLUMNS = datasets.Features(
@@ -41,15 +43,19 @@ def dataset_files(repo_id: str, source: str | Path | None = None) -> Files:
         described = [
             _about(row["name"], catalogue.get(row["name"]))
             | row
-            | {"sketch": draw_labels(np.asarray(label)), "split": split}
+            | {"sketch": draw_labels(np.asarray(label), pairs.brushes), "split": split}
             for row, label in zip(stored, rows["label"], strict=True)
         ]
         file = io.BytesIO()
         datasets.Dataset.from_list(described, COLUMNS).to_parquet(file)
         files[f"data/{split}-00000-of-00001.parquet"] = file.getvalue()
         counts[split] = Counter(rows["label_source"])
+    if not is_landscape(pairs.brushes):
+        with tempfile.TemporaryDirectory() as scratch:
+            write_classes(Path(scratch, TABLE), classes_of(pairs.brushes))
+            files[TABLE] = Path(scratch, TABLE).read_bytes()
     own = all(count.keys() == {"own"} for count in counts.values())
-    card = render_card("dataset", repo=repo_id, counts=counts, own=own, brushes=BRUSHES, left_out=LEFT_OUT)
+    card = render_card("dataset", repo=repo_id, counts=counts, own=own, brushes=pairs.brushes, left_out=LEFT_OUT)
     return {**files, "README.md": card}
 
 

@@ -10,11 +10,12 @@ from botross.core.brushes import draw_labels
 from botross.core.errors import BotRossError
 from botross.core.hub import split_hub_id
 from botross.painting.painter import Painter, painter_folder
+from botross.painting.samples import sample_sketch
 from botross.publish.bundle import bundle
 from botross.publish.cards import render_card
 from botross.publish.networks import EnlargerModel, GeneratorModel
 from botross.publish.pipeline import BotRossPipeline, code_files, model_index
-from botross.publish.samples import encoded, sample_sketch, samples_sheet
+from botross.publish.samples import encoded, samples_sheet
 from botross.publish.upload import Repo
 from botross.train.outputs import RECORD, read_record
 

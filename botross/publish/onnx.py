@@ -13,9 +13,10 @@ from torch import Tensor, nn
 from botross.core.brushes import LEFT_OUT
 from botross.painting.generator import NOISE_CHANNELS, NOISE_STRIDES, SIDE_MULTIPLE
 from botross.painting.painter import Painter
+from botross.painting.samples import sample_sketch
 from botross.publish.cards import render_card
 from botross.publish.model import card_facts
-from botross.publish.samples import encoded, sample_sketch
+from botross.publish.samples import encoded
 
 NOISE_DEPTH = NOISE_CHANNELS * len(NOISE_STRIDES)
 

@@ -98,7 +98,9 @@ class Trainer:
     def check(self) -> None:
         """Print what each class covers, and write the sheet of overlays."""
         if self.accelerator.is_main_process:
-            self.accelerator.print(self.data.report(self.run))
+            print(self.data.report(self.run))
+        if self.start and not self.knows_brushes:
+            self.accelerator.print("These are not the start model's brushes, so all layers train and no shape is kept.")
 
     def train(self) -> None:
         """Train to the end. The averaged model is in `run / "model"` from the first checkpoint on."""

@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from botross.core.brushes import Brush, Labels, draw_labels
-from botross.core.images import shrink
+from botross.core.images import size_at
 
 _GAP, _HEADING = 3, 26
-_OVERLAY = 300
+OVERLAY_SIDE = 300
 _LEAST_NAMED = 0.015  # of the picture; a smaller region has no room for its name
 
 
@@ -34,7 +34,7 @@ def overlay_sheet(pairs: Sequence[tuple[str, Image.Image, Labels]], brushes: Seq
     """For each (caption, picture, label map): the picture, beside itself under its brushes' colours and names."""
     tiles = []
     for caption, picture, labels in pairs:
-        small = ImageOps.contain(shrink(picture, _OVERLAY), (_OVERLAY, _OVERLAY))
+        small = picture.resize(size_at(picture.size, OVERLAY_SIDE))
         ids = np.array(Image.fromarray(labels).resize(small.size, Image.Resampling.NEAREST))
         overlay = Image.blend(small, draw_labels(ids, brushes), 0.6)
         for brush in brushes:
@@ -43,7 +43,7 @@ def overlay_sheet(pairs: Sequence[tuple[str, Image.Image, Labels]], brushes: Seq
                 _write(overlay, brush.name, divmod(int(depth.argmax()), depth.shape[1])[::-1], "mm")
         _write(small, caption, (4, 3), "la")
         tiles += [small, overlay]
-    return contact_sheet(tiles, min(len(tiles), 6), _OVERLAY)
+    return contact_sheet(tiles, min(len(tiles), 6), OVERLAY_SIDE)
 
 
 def _write(picture: Image.Image, text: str, place: tuple[int, int], anchor: str) -> None:

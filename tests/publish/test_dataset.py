@@ -10,7 +10,7 @@ from botross.core.brushes import draw_labels
 from botross.core.images import decode_image
 from botross.publish import dataset
 from botross.publish.upload import open_repo
-from botross.train.data.pairs import load_pairs
+from botross.train.data.pairs import Pairs, load_pairs
 
 
 def test_pairs_go_up_private_and_come_back_exactly(hub, botross, pairs):
@@ -32,6 +32,16 @@ def test_pairs_go_up_private_and_come_back_exactly(hub, botross, pairs):
         assert (row["title"], row["season"], row["episode"], row["tags"]) == ("A Lake", 2, 5, ["LAKE"])
 
 
+def test_own_classes_go_up_with_their_table_and_come_back(hub, botross, pairs):
+    ids = np.unique([decode_image(path) for path in pairs.glob("labels/*")])
+    (pairs / "classes.csv").write_text("name,id\n" + "".join(f"part {id},{id}\n" for id in ids))
+    botross("push", "dataset", "tester/parts", "--data", pairs)
+    ours, theirs = load_pairs(pairs), load_pairs("tester/parts")
+    assert theirs.brushes == ours.brushes and theirs.brushes[0].name == f"part {ids[0]}"
+    assert np.array_equal(theirs["test"][0]["label"], ours["test"][0]["label"])
+    assert f"| part {ids[0]} |" in hub.repos["dataset", "tester/parts"].files["README.md"].decode()
+
+
 def test_only_public_makes_or_writes_to_a_public_repository(hub, botross, pairs):
     botross("push", "dataset", "tester/pairs", "--data", pairs, "--dry-run")
     assert hub.requests == []
@@ -44,7 +54,7 @@ def test_only_public_makes_or_writes_to_a_public_repository(hub, botross, pairs)
 
 @pytest.mark.parametrize(("source", "told"), [("own", "The uploader supplied"), ("model-labelled", "under copyright")])
 def test_the_card_gives_the_origins_of_what_is_in_it(monkeypatch, pairs, source, told):
-    rows = load_pairs(pairs).map(lambda row: {"label_source": source})
+    rows = Pairs(load_pairs(pairs).map(lambda row: {"label_source": source}))
     monkeypatch.setattr(dataset, "load_pairs", lambda _: rows)
     card = DatasetCard(dataset.dataset_files("tester/pairs")["README.md"].decode())
     assert told in card.text

@@ -6,8 +6,10 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from botross.core import segmenter
-from botross.core.brushes import BRUSH_IDS, LEFT_OUT, draw_labels
+from botross.core.brushes import BRUSH_IDS, BRUSHES, LEFT_OUT, draw_labels
 from botross.data import fetch
+from botross.painting.painter import Painter
+from botross.painting.samples import sample_sketch
 from botross.train.data import pairs
 from botross.train.evaluate import metrics
 
@@ -19,6 +21,26 @@ def test_a_baseline_refuses_what_only_a_painter_can_do_before_it_trains(script, 
     assert not (tmp_path / "run").exists()
 
 
+def test_a_painter_of_its_own_classes_is_checked_trained_polished_and_used(
+    script, botross, narrow_networks, pairs_folder, tmp_path
+):
+    """The ids are the landscape brushes', but under these names they must mean nothing more."""
+    names = {brush.id: f"part {number}" for number, brush in enumerate(BRUSHES)}
+    (tmp_path / "parts.csv").write_text("id,name\n" + "".join(f"{id},{name}\n" for id, name in names.items()))
+    run, data = tmp_path / "run", ["--data", pairs_folder, "--classes", tmp_path / "parts.csv"]
+    assert "part 0" in script("train_painter", "--preset", "smoke", "--output", run, *data, "--check")
+    assert [path.name for path in run.iterdir()] == ["data.jpg"]
+    script("train_painter", "--preset", "smoke", "--output", run, *data, "--steps", 2)
+    script("polish_painter", run, "--output", tmp_path / "polished", *data, "--steps", 1)
+    painter = Painter.from_pretrained(tmp_path / "polished/model")
+    assert {brush.id: brush.name for brush in painter.brushes} == names and painter.moods == ("auto",)
+    assert [path.name for path in (run / "previews").iterdir()] == ["pairs-0000002.jpg"]
+    labels = sample_sketch(painter)
+    draw_labels(labels, painter.brushes).save(tmp_path / "sketch.png")
+    botross("paint", tmp_path / "sketch.png", "-o", tmp_path / "out.png", "--model", run / "model")
+    assert np.array_equal(Image.open(tmp_path / "out.png"), Painter.from_pretrained(run / "model").paint(labels))
+
+
 def test_evaluate_scores_the_real_paintings_and_a_model(script, pairs_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(metrics, "_SIZE", (96, 64))
     monkeypatch.setattr(metrics, "_GRID", (6, 4))
@@ -26,9 +48,14 @@ def test_evaluate_scores_the_real_paintings_and_a_model(script, pairs_folder, tm
         for index, name in enumerate(["painting13", "painting22"]):  # of the test split
             (pairs_folder / part / f"view{index}.png").rename(pairs_folder / part / f"{name}.png")
     script("train_painter", "--preset", "smoke", "--steps", 1, "--data", pairs_folder, "--output", tmp_path / "run")
-    printed = script("evaluate", tmp_path / "run", "--data", pairs_folder, "--split", "test", "--output", tmp_path)
+    printed = script(
+        "evaluate", tmp_path / "run", "--data", pairs_folder, "--split", "test", "--output", tmp_path, "--record"
+    )
     real, untrained = map(json.loads, printed.splitlines())
     assert (real["pictures"], untrained["model"]) == (2, str(tmp_path / "run"))
+    assert (
+        json.loads((tmp_path / "run/model/training.json").read_text())["scores"]["model"].items() <= untrained.items()
+    )
     assert real["realism"] < untrained["realism"] and real["nearest"] > untrained["nearest"]
     assert Image.open(tmp_path / "1-nearest.jpg").width > Image.open(tmp_path / "1-nearest.jpg").height
 

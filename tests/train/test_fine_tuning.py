@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageFilter
+
+from botross.core.brushes import BRUSHES, Brush
+from botross.painting.enlarger import Enlarger
+from botross.painting.generator import Generator
+from botross.painting.painter import Painter
+from botross.train.data.training_set import TrainingSet
+from botross.train.evaluate import validation
+from botross.train.loop import Trainer
+from botross.train.models import public_name
+from botross.train.options import PRESETS, for_fine_tuning
+from botross.train.outputs import read_record
+
+OPTIONS = replace(for_fine_tuning(PRESETS["smoke"]), steps=4, checkpoint_seconds=0)
+
+
+@pytest.fixture
+def start():
+    torch.manual_seed(0)
+    generator = Generator([(brush.name, brush.id, brush.colour) for brush in BRUSHES], (8, 8, 16, 16, 16), 84)
+    generator.palette_bank.fill_(0.25)
+    return Painter(generator, Enlarger(8, 2), "cpu")
+
+
+@pytest.fixture
+def data(pairs_folder):
+    samples = TrainingSet.open(pairs_folder, 84).fitted
+    return TrainingSet(samples[1:], samples[:1])
+
+
+def test_fine_tuning_changes_only_the_fine_levels_and_keeps_each_preview_and_the_best(
+    start, data, tmp_path, monkeypatch
+):
+    scores = iter([0.5, 0.2, 0.3, 0.4])
+    monkeypatch.setattr(validation, "texture_distance", lambda *_: next(scores))
+    trainer = Trainer(tmp_path, OPTIONS, data, start, start_name="someone/painter")
+    trainer.train()
+    tuned = trainer._painter().generator
+    assert torch.equal(tuned.level8[0].first.weight, start.generator.level8[0].first.weight)
+    assert not torch.equal(tuned.to_pixels.weight, start.generator.to_pixels.weight)
+    assert (tuned.palette_bank[:, tuned.names.index("waterfall")] == 0.25).all()  # the pairs have none
+
+    assert [read_record(each)["steps"] for each in sorted(tmp_path.glob("snapshots/*"))] == [1, 2, 3, 4]
+    best, last = read_record(tmp_path / "best"), read_record(tmp_path / "model")
+    assert (best["steps"], best["validation"]["score"], last["validation"]["score"]) == (2, 0.2, 0.4)
+    assert last["start_from"] == "someone/painter"
+    assert Painter.from_pretrained(tmp_path / "best").enlarger.correction.weight.any()
+    assert Trainer(tmp_path, OPTIONS, data, start).scores == trainer.scores
+
+
+def test_with_other_classes_every_layer_trains_and_those_that_fit_are_kept(start, data, tmp_path):
+    samples = [replace(sample, labels=sample.labels % 2) for sample in data.fitted]
+    brushes = Brush("even", 0, "#ff0000"), Brush("odd", 1, "#0000ff")
+    generator = Trainer(tmp_path, OPTIONS, TrainingSet(samples, (), brushes), start).train_step.parts["generator"]
+    assert all(weight.requires_grad for weight in generator.parameters())
+    assert torch.equal(generator.to_pixels.weight, start.generator.to_pixels.weight)
+
+
+def test_the_validation_score_prefers_displaced_grain_to_blur(start, data, tmp_path, monkeypatch):
+    gan_loss = Trainer(tmp_path, OPTIONS, data, start).gan_loss
+    rng = np.random.default_rng(0)
+    real, other = (Image.fromarray(rng.integers(0, 256, (72, 96, 3), np.uint8)) for _ in range(2))
+    sample = replace(data.held_out[0], painting=np.array(real))
+
+    def score(picture):
+        monkeypatch.setattr(start, "render", lambda *_, seed: picture)
+        return validation.texture_distance(start, [sample], gan_loss)
+
+    assert score(real) == 0 < score(other) < score(real.filter(ImageFilter.BLUR)) / 3
+
+
+def test_a_card_never_gets_a_path_as_its_start_model(tmp_path):
+    assert [*map(public_name, ["bundled", "a/b@v1", str(tmp_path)])] == ["bundled", "a/b@v1", "a local model"]
