@@ -14,11 +14,13 @@ from botross.core.images import ImageSource, shrink
 from botross.painting.colours.palettes import Palette
 from botross.painting.options import PaintOptions
 from botross.painting.painter import Painter
-from botross.painting.replay.coats import Layer, plan_coats, with_wash
+from botross.painting.replay.blending import with_wash
+from botross.painting.replay.coats import Layer, plan_coats
 from botross.painting.replay.frames import paint_frames
 from botross.painting.replay.stages import WATER, plan_stages, sketch_after
 
 FRAMES = 221
+"""An odd number, so that taking every second frame keeps the last."""
 FRAME_MS = 40
 LAST_FRAME_MS = 1600
 MAX_CLIP_SIDE = 1920
@@ -62,7 +64,13 @@ def make_replay(
     if palette is None:
         palette = painter.choose_palette(labels, mood=mood, seed=seed, colours=colours)
     picture = painter.render(labels, palette, seed=seed)
-    whole: Labels = np.asarray(Image.fromarray(labels.astype(np.uint8)).resize(picture.size, Image.Resampling.NEAREST))
+    layers = _paint_layers(painter, labels, picture, palette, seed)
+    return Replay(painter.at_scale(picture, labels, scale, seed=seed), layers, seed)
+
+
+def _paint_layers(painter: Painter, labels: Labels, picture: Image.Image, palette: Palette, seed: int) -> list[Layer]:
+    """A layer for each stage. The last one's render is `picture`, the painting at scale 1."""
+    whole = np.asarray(Image.fromarray(labels.astype(np.uint8)).resize(picture.size, Image.Resampling.NEAREST))
     stages, ids = plan_stages(whole, painter.brushes), {brush.name: brush.id for brush in painter.brushes}
     layers = []
     for count, stage in enumerate(stages, 1):
@@ -74,4 +82,4 @@ def make_replay(
         shapes = np.select([partial == ids[name] for name in stage.brushes], range(1, len(stage.brushes) + 1))
         water = np.isin(partial, [ids[name] for name in WATER.brushes if name in ids and not stage.backdrop])
         layers.append(Layer(stage, render, shapes.astype(np.uint8), water, depth))
-    return Replay(painter.at_scale(picture, labels, scale, seed=seed), layers, seed)
+    return layers

@@ -21,11 +21,7 @@ PRIMER = (243, 239, 230)
 def paint_frames(coats: Sequence[Coat], count: int, rng: np.random.Generator) -> Iterator[Image.Image]:
     """`count` frames from a blank canvas to the last coat's picture."""
     strokes = [place_strokes(coat, rng) for coat in coats]
-    effort = np.cumsum(
-        [0, *(c.pace * len(s) ** 0.3 * c.area.sum() ** 0.25 for c, s in zip(coats, strokes, strict=True))]
-    )
-    pauses = (SETTLING_FRAMES + 1) * np.arange(len(effort))  # In each, the hand goes for the next implement.
-    starts = BLANK_FRAMES + pauses + np.round(effort / effort[-1] * (count - 1 - BLANK_FRAMES - pauses[-1])).astype(int)
+    starts = _schedule(coats, strokes, count)
     lengths = np.diff(starts) - SETTLING_FRAMES
     hand = _hand_path(strokes, starts, lengths, beyond=np.array(coats[0].area.shape[::-1]) + 40)
 
@@ -43,6 +39,19 @@ def paint_frames(coats: Sequence[Coat], count: int, rng: np.random.Generator) ->
             implement.draw(frame, hand[start + now], tuple(map(round, colour)))
             yield frame
     yield Image.fromarray(canvas)
+
+
+def _schedule(coats: Sequence[Coat], strokes: Sequence[PixelMap], count: int) -> PixelMap:
+    """The frame at which each coat starts, and then the last frame.
+
+    A coat's time grows only slowly with its strokes and its area, so that a cabin is not over in a blink.
+    """
+    efforts = [
+        coat.pace * len(places) ** 0.3 * coat.area.sum() ** 0.25 for coat, places in zip(coats, strokes, strict=True)
+    ]
+    done = np.cumsum([0, *efforts]) / sum(efforts)
+    pauses = BLANK_FRAMES + (SETTLING_FRAMES + 1) * np.arange(len(done))  # In each, the hand changes its implement.
+    return pauses + np.round(done * (count - 1 - pauses[-1])).astype(int)
 
 
 def _hand_path(strokes: Sequence[PixelMap], starts: PixelMap, lengths: PixelMap, beyond: PixelMap) -> PixelMap:
