@@ -67,6 +67,7 @@ def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork,
     transfer.levels = [*coarse, replace(last, steps=BASELINE_STEPS)]
 
     def baseline() -> Iterator[float]:
+        transfer.prepare(CPU)
         objective = transfer.objective(plain, last)
         yield from islice(lbfgs_losses(objective, to_tensor(transfer.photo)), BASELINE_STEPS + 1)
 
@@ -122,7 +123,7 @@ def main() -> None:
         timed(*chosen[0], StyleOptions(size=2048), arguments.out)
     if "race" in parts:
         torch.set_num_threads(1)
-        plain = StyleNetwork(CPU, plain=True)
+        plain = load_network(CPU, plain=True)
         for pair in chosen:
             race(*pair, plain, arguments.out)
 

@@ -56,15 +56,16 @@ def _colour_clusters(inputs: Inputs) -> Result:
 def _lbfgs(inputs: Inputs) -> Result:
     from benchmarks.plain import lbfgs_losses
     from botross.core.runtime import best_device, to_tensor
-    from botross.style.network import StyleNetwork
+    from botross.style.network import load_network
     from botross.style.options import StyleOptions
     from botross.style.transfer import Transfer
 
     if not (ours := inputs.output("style.png")).exists():
         api.job("style", inputs)()
-    network = StyleNetwork(best_device(), plain=True)
+    network = load_network(best_device(), plain=True)
     start = time.perf_counter()
     transfer = Transfer(inputs.file("photo"), inputs.file("style"), StyleOptions(size=inputs.scale.style_size))
+    transfer.prepare(network.device)
     objective = transfer.objective(network, transfer.levels[-1])
     prepared = time.perf_counter() - start
     target = float(objective(to_tensor(load_image(ours)).to(network.device)))

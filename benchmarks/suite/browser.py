@@ -75,7 +75,7 @@ def _style(page: Page, inputs: Inputs) -> Job:
         for role in ("photo", "style"):
             tab.locator(f"#style-{role} input[type=file]").set_input_files(inputs.file(role))
             tab.locator(f"#style-{role} img[src*='{inputs.file(role).stem}']").wait_for()
-        tab.get_by_role("button", name="Paint it").click()
+        page.wait_for_function("document.querySelector('#style-status progress').value < 1")  # an upload starts a run
         page.wait_for_function("document.querySelector('#style-status progress').value === 1", polling=100)
 
     return job

@@ -41,14 +41,15 @@ def stylize(
     effort: Annotated[float, flag(StyleOptions, "effort")] = DEFAULTS.effort,
     method: Annotated[Method, flag(StyleOptions, "method")] = DEFAULTS.method,
     seed: Annotated[int, flag(StyleOptions, "seed")] = DEFAULTS.seed,
+    regions: Annotated[bool, flag(StyleOptions, "regions")] = DEFAULTS.regions,
 ) -> None:
     """Paint a photo in the style of a painting. Ctrl+C stops early and saves the picture so far."""
-    options = StyleOptions(size, strength, stroke_size, keep_colours, effort, method, seed)
+    options = StyleOptions(size, strength, stroke_size, keep_colours, effort, method, seed, regions)
     output_format(out)
     refuse_overwriting([out], [path for path in (photo, *styles, mask) if path])
 
     transfer = Transfer(photo, styles, options, weights=weights, mask=mask)
-    if notice := download_notice():
+    if notice := download_notice(options):
         typer.echo(notice, err=True)
     done = 0.0
     try:

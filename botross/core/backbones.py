@@ -4,9 +4,10 @@ from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 
-from botross.core.errors import BotRossError
+from botross.core.hub import hub_errors
 
 CONVNEXT = "timm/convnext_tiny.fb_in22k"
 DINO = "timm/vit_small_patch14_reg4_dinov2.lvd142m"
@@ -19,27 +20,21 @@ def is_downloaded(repo: str) -> bool:
     return isinstance(try_to_load_from_cache(repo, WEIGHTS_FILE), str)
 
 
-def pretrained_weights(repo: str, prefix: str = "") -> dict[str, torch.Tensor]:
-    """The tensors of `repo` whose names start with `prefix`. Once they are cached, no request is made."""
+def pretrained_weights(repo: str) -> dict[str, torch.Tensor]:
+    """The tensors of `repo`. Once they are cached, no request is made."""
     try:
-        return _read(_download(repo, local_files_only=is_downloaded(repo)), prefix)
+        return _read(_download(repo, local_files_only=is_downloaded(repo)))
     except SafetensorError:  # the cached file is cut short
-        return _read(_download(repo, force_download=True), prefix)
+        return _read(_download(repo, force_download=True))
 
 
 def _download(repo: str, *, local_files_only: bool = False, force_download: bool = False) -> str:
-    try:
+    with hub_errors(f"The pretrained network {repo} could not be downloaded"):
         return hf_hub_download(repo, WEIGHTS_FILE, local_files_only=local_files_only, force_download=force_download)
-    except Exception as error:  # the Hub client raises its own, its HTTP library's and the system's errors
-        raise BotRossError(
-            f"The pretrained network {repo} could not be downloaded ({type(error).__name__}). Check the connection to "
-            f"huggingface.co, or run `hf download {repo} {WEIGHTS_FILE}` elsewhere and copy that cache (HF_HOME) here."
-        ) from error
 
 
-def _read(path: str, prefix: str) -> dict[str, torch.Tensor]:
-    with safe_open(path, "pt") as file:
-        return {name: file.get_tensor(name).float() for name in file.keys() if name.startswith(prefix)}  # noqa: SIM118
+def _read(path: str) -> dict[str, torch.Tensor]:
+    return {name: tensor.float() for name, tensor in load_file(path).items()}
 
 
 def timm_backbone(repo: str, **options: Any) -> Any:

@@ -57,10 +57,11 @@ class Segmenter:
         return cls(head, device)
 
     @torch.no_grad()
-    def features(self, picture: Image.Image) -> torch.Tensor:
-        """(1, 768, h, w) from a middle and the last block, with about 1,200 patches whatever the picture's shape."""
-        rows = min(max(round((_PATCHES * picture.height / picture.width) ** 0.5), 4), _PATCHES // 4)
-        size = (round(_PATCHES / rows) * PATCH, rows * PATCH)
+    def features(self, picture: Image.Image, patches: int | None = None) -> torch.Tensor:
+        """(1, 768, h, w) from a middle and the last block, with about 1,200 `patches` whatever the picture's shape."""
+        patches = patches or _PATCHES
+        rows = min(max(round((patches * picture.height / picture.width) ** 0.5), 4), patches // 4)
+        size = (round(patches / rows) * PATCH, rows * PATCH)
         pixels = imagenet_normalise(to_tensor(picture.resize(size, Image.Resampling.BICUBIC)).to(self.device))
         blocks = self.backbone.forward_intermediates(pixels, indices=[7, 11], norm=True, intermediates_only=True)
         return torch.cat(blocks, 1)

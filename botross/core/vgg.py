@@ -9,7 +9,8 @@ import torch
 from PIL import Image
 from torch import nn
 
-from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
+from botross.core.backbones import imagenet_normalise
+from botross.core.vgg_weights import vgg_weights
 
 BLOCKS = ((64, 64), (128, 128), (256, 256, 256), (512, 512, 512), (512, 512, 512))
 STYLE_LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1")
@@ -32,9 +33,7 @@ class Vgg(nn.Module):
                 inputs = width
             self.layers[f"pool{block}"] = nn.MaxPool2d(2)
         # The checkpoint numbers the same layers in the same order.
-        nn.ModuleDict({"features": nn.Sequential(*self.layers.values())}).load_state_dict(
-            pretrained_weights(VGG, "features."), assign=True
-        )
+        nn.ModuleDict({"features": nn.Sequential(*self.layers.values())}).load_state_dict(vgg_weights(), assign=True)
         self.requires_grad_(False).to(memory_format=torch.channels_last)
 
     def forward(self, pixels: torch.Tensor, layers: Collection[str] = STYLE_LAYERS) -> Features:

@@ -93,6 +93,15 @@ def fetch_data(source: str | Path | None = None, progress: Callable[[int, int], 
     return folder
 
 
+def fetch_file(name: str) -> Path:
+    """Like `fetch_data`, for the one file at `name` in the data folder."""
+    file, folder = next(file for file in data_files() if file.name == name), data_folder()
+    if not file.is_intact_in(folder):
+        with httpx.Client(follow_redirects=True, timeout=30) as client, written_whole(folder / name) as scratch:
+            scratch.write_bytes(_download(client, file, Event()))
+    return folder / name
+
+
 def _fill(folder: Path, source: Path | None, progress: Callable[[int, int], object]) -> None:
     if source and not source.is_dir():
         raise BotRossError(f"{source}: is not a folder")

@@ -19,19 +19,25 @@ MEMORY_BYTES = 2**28
 TINY = 1e-20
 
 Loss = Callable[[torch.Tensor], torch.Tensor]
+Preconditioner = Callable[[torch.Tensor], torch.Tensor]
 _Pair = tuple[torch.Tensor, torch.Tensor, torch.Tensor]
 
 
-def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end."""
+def descend(
+    loss_of: Loss, pixels: torch.Tensor, precondition: Preconditioner = torch.clone
+) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+    """Yield the best pixels so far and their loss after each evaluation of `loss_of`, without end.
+
+    `precondition` is the first guess at the inverse curvature, up to a factor. It must be linear and symmetric.
+    """
     history: deque[_Pair] = deque(maxlen=min(MEMORY, max(3, MEMORY_BYTES // (2 * pixels.nbytes))))
     loss, gradient_of = _evaluate(loss_of, pixels)
     yield pixels, loss
     gradient, step_limit = gradient_of(), torch.full_like(loss, FIRST_STEP)
-    scale = step_limit / _rms(gradient)
+    scale = step_limit / _rms(precondition(gradient))
     while True:
         free = torch.where(gradient > 0, pixels > 0, pixels < 1)
-        direction = _direction(gradient * free, history, scale) * free
+        direction = _direction(gradient * free, history, scale, precondition) * free
         length = torch.minimum(_rms(direction), step_limit)
         trial = (pixels - direction * (length / _rms(direction))).clamp(0, 1)
         trial_loss, gradient_of = _evaluate(loss_of, trial)
@@ -45,11 +51,20 @@ def descend(loss_of: Loss, pixels: torch.Tensor) -> Iterator[tuple[torch.Tensor,
         curvature = _dot(step, change)
         convex = curvature > TINY
         history.append((step, change, torch.where(convex, 1 / curvature, 0)))
-        scale = torch.where(convex, STEP_SCALE * curvature / _dot(change, change), scale)
+        scale = torch.where(convex, STEP_SCALE * curvature / _dot(change, precondition(change)), scale)
 
         # A step that fails is taken back, but its curvature is kept.
         step_limit = torch.where(better, LONGEST_STEP, length / 2)
         gradient = torch.where(better, trial_gradient, gradient)
+
+
+def blur_colours(gradient: torch.Tensor) -> torch.Tensor:
+    """A preconditioner. VGG's gradient is full of coloured speckle, which a short descent would never clean up."""
+    grey = gradient.mean(1, keepdim=True)
+    colours = torch.nn.functional.pad(gradient - grey, [1] * 4, "replicate")
+    colours = (colours[..., 2:] + colours[..., :-2]).add_(colours[..., 1:-1], alpha=2)
+    colours = (colours[..., 2:, :] + colours[..., :-2, :]).add_(colours[..., 1:-1, :], alpha=2)
+    return grey.add(colours, alpha=1 / 16)
 
 
 def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, Callable[[], torch.Tensor]]:
@@ -59,13 +74,15 @@ def _evaluate(loss_of: Loss, pixels: torch.Tensor) -> tuple[torch.Tensor, Callab
     return loss.detach(), lambda: torch.autograd.grad(loss, pixels)[0].contiguous()
 
 
-def _direction(gradient: torch.Tensor, history: deque[_Pair], scale: torch.Tensor) -> torch.Tensor:
+def _direction(
+    gradient: torch.Tensor, history: deque[_Pair], scale: torch.Tensor, precondition: Preconditioner
+) -> torch.Tensor:
     """The two-loop recursion: the estimated inverse Hessian times `gradient`, which it overwrites."""
     amounts = []
     for step, change, inverse in reversed(history):
         amounts.append(inverse * _dot(step, gradient))
         gradient.addcmul_(change, amounts[-1], value=-1)
-    gradient *= scale
+    gradient = precondition(gradient).mul_(scale)
     for step, change, inverse in history:
         gradient.addcmul_(step, amounts.pop() - inverse * _dot(change, gradient))
     return gradient

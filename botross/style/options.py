@@ -25,6 +25,11 @@ class StyleOptions(Options):
         "fast", "Fast works from coarse to fine; the paper's starts from noise at full size and takes far longer."
     )
     seed: int = option(0, "Another seed puts the strokes elsewhere.", SEEDS)
+    regions: bool = option(True, "In landscapes, paint sky like the style's sky, water like its water, and so on.")
+
+    @property
+    def finds_regions(self) -> bool:
+        return self.regions and self.method == "fast"
 
 
 DEFAULTS = StyleOptions()

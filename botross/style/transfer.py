@@ -12,19 +12,26 @@ from torch.nn.functional import interpolate
 from botross.core.images import ImageSource, alpha_of, decode_image, load_image, size_at, to_rgb
 from botross.core.runtime import best_device, to_picture, to_tensor
 from botross.core.vgg import resize_to_area
-from botross.style.colour import match_colours, with_hues_of
-from botross.style.descent import descend
+from botross.style.colour import match_colours, recoloured, with_hues_of
+from botross.style.descent import blur_colours, descend
 from botross.style.mask import read_mask
 from botross.style.network import StyleNetwork, load_network
-from botross.style.objective import Objective
+from botross.style.objective import Objective, Style
 from botross.style.options import DEFAULTS, Method, StyleOptions, blend_shares
-from botross.style.schedule import Level, plan
+from botross.style.regions import OTHER, at_size, find_regions, matched_regions
+from botross.style.schedule import COARSE_LAYERS, Level, plan
 
 PHOTO_DETAIL = 0.5
-"""How much of the photo's finer detail joins a picture that is enlarged, at strength 1."""
+OTHER_DETAIL = 0.8
+"""How much of the photo's finer detail joins a picture that is enlarged, at strength 1: in general, and in a
+landscape's buildings and people."""
 START_NOISE = 0.01
-FIRST_PREVIEW_STEP = 6
-PREVIEW_SECONDS = 2.0
+THIN_SHARE = 0.5
+THINNING_AREA = 160 * 120
+PREVIEW_SECONDS = 1.0
+
+Preview = tuple[float, Image.Image]
+"""The share of a run that is done, and its picture so far."""
 
 
 class Transfer:
@@ -57,28 +64,59 @@ class Transfer:
             self.styles = [match_colours(style, self.photo) for style in self.styles]
         self.levels = plan(self.photo.width * self.photo.height, options)
         self.loss = torch.tensor(torch.inf)
+        self.regions: torch.Tensor | None = None
+        """Once the run has begun, the photo's regions if it is painted region by region."""
+        self._style_regions: list[torch.Tensor | None] = [None] * len(self.styles)
+        self._underpainting = self.photo
         self._pixels: torch.Tensor | None = None
 
-    def steps(self, device: torch.device | str | None = None) -> Iterator[float]:
-        """Do the work, yielding the share that is done after each step."""
+    def steps(self, device: torch.device | str | None = None, resume: Preview | None = None) -> Iterator[float]:
+        """Do the work, yielding the share that is done after each step. `resume` goes on from an earlier preview."""
         if self.options.strength == 0:
             yield 1.0
             return
         network = load_network(device or best_device())
-        total, done = sum(level.steps * level.area for level in self.levels), 0
-        self._pixels = None
+        self.prepare(network.device)
+        total = sum(level.cost * level.steps for level in self.levels)
+        done, level_end = round(resume[0] * total) if resume else 0, 0
+        self._pixels, thin = None, None
         for level in self.levels:
-            objective = self.objective(network, level)
-            start = self._start(level).to(network.device) if self._pixels is None else self._enlarged(level.area)
-            for self._pixels, self.loss in islice(descend(objective, start.contiguous()), level.steps):
-                done += level.area
+            level_end += level.cost * level.steps
+            if level_end <= done:
+                continue
+            if level.thinned:
+                network = thin = thin or self._thinned(network)
+            if self._pixels is not None:
+                start = self._enlarged(level.area)
+            elif resume:
+                start = _at_area(resume[1].convert("RGB"), level.area, network.device)
+            else:
+                start = self._start(level).to(network.device)
+            precondition = torch.clone if self.options.method == "paper" else blur_colours
+            descent = descend(self.objective(network, level), start.contiguous(), precondition)
+            for self._pixels, self.loss in islice(descent, (level_end - done) // level.cost):
+                done += level.cost
                 yield done / total
 
-    def previews(self, device: torch.device | str | None = None) -> Iterator[tuple[float, Image.Image]]:
-        """Do the work, yielding the share done and the picture: soon, then about every 2 s, then the result."""
+    def prepare(self, device: torch.device) -> None:
+        """Find the regions and the underpainting: the photo in the styles' colours, which saves the slowest steps."""
+        if self.options.method == "paper":
+            return
+        if self.options.finds_regions:
+            self._style_regions = [find_regions(style, device) for style in self.styles]
+            if any(regions is not None for regions in self._style_regions):
+                self.regions = matched_regions(find_regions(self.photo, device), self._style_regions)
+        blend = zip(self.styles, self.shares, self._style_regions, strict=True)
+        colours = sum(share * recoloured(self.photo, style, self.regions, regions) for style, share, regions in blend)
+        self._underpainting = to_picture(
+            to_tensor(self.photo).lerp(torch.as_tensor(colours), min(self.options.strength, 1))
+        )
+
+    def previews(self, device: torch.device | str | None = None, resume: Preview | None = None) -> Iterator[Preview]:
+        """Do the work, yielding the share done and the picture at the start, every second, and at the end."""
         due = 0.0
-        for step, done in enumerate(self.steps(device), 1):
-            if done == 1 or (step >= FIRST_PREVIEW_STEP and time.monotonic() >= due):
+        for done in self.steps(device, resume):
+            if done == 1 or time.monotonic() >= due:
                 yield done, self.picture()
                 due = time.monotonic() + PREVIEW_SECONDS
 
@@ -94,35 +132,46 @@ class Transfer:
         return Image.composite(picture, self.photo, self.mask) if self.mask else picture
 
     def objective(self, network: StyleNetwork, level: Level) -> Objective:
-        """The loss that `level` lowers."""
+        """The loss that `level` lowers. It needs `prepare` to have run."""
         area = level.area * self.options.stroke_size**2
-        styles = (to_tensor(resize_to_area(style, area)).to(network.device) for style in self.styles)
-        photo = to_tensor(resize_to_area(self.photo, level.area)).to(network.device)
-        return Objective(network, photo, zip(styles, self.shares, strict=True), level.layers, self.options.strength)
+        styles = (
+            Style(_at_area(style, area, network.device), share, regions)
+            for style, share, regions in zip(self.styles, self.shares, self._style_regions, strict=True)
+        )
+        photo = _at_area(self._subject, level.area, network.device)
+        return Objective(network, photo, styles, level.layers, self.options.strength, self.regions)
+
+    @property
+    def _subject(self) -> Image.Image:
+        """The picture whose content is kept. A sky's own colours would fight those that its region is given."""
+        return self.photo if self.regions is None else self._underpainting
+
+    def _thinned(self, network: StyleNetwork) -> StyleNetwork:
+        samples = (_at_area(picture, THINNING_AREA, network.device) for picture in (self._underpainting, *self.styles))
+        return network.thinned(samples, max(COARSE_LAYERS.names), THIN_SHARE)
 
     def _start(self, level: Level) -> torch.Tensor:
-        """Noise for the paper's method; otherwise the photo in the styles' colours, which saves the slowest steps."""
-        photo = resize_to_area(self.photo, level.area)
-        generator = torch.Generator().manual_seed(int(self.options.seed))
-        noise = torch.randn(1, 3, photo.height, photo.width, generator=generator)
-        if self.options.method == "paper":
-            start = 0.5 + 0.1 * noise
-        else:
-            blend = zip(self.styles, self.shares, strict=True)
-            start = START_NOISE * noise + sum(share * to_tensor(match_colours(photo, style)) for style, share in blend)
-        return to_tensor(photo).lerp(start, min(self.options.strength, 1)).clamp(0, 1)
+        """Noise for the paper's method, and otherwise the underpainting with a little noise."""
+        photo = to_tensor(resize_to_area(self._underpainting, level.area))
+        noise = torch.randn(photo.shape, generator=torch.Generator().manual_seed(self.options.seed))
+        start = 0.5 + 0.1 * noise if self.options.method == "paper" else photo + START_NOISE * noise[:, :1]
+        return photo.lerp(start, min(self.options.strength, 1)).clamp(0, 1)
 
     def _enlarged(self, area: int) -> torch.Tensor:
         """The pixels so far at `area`, with some of the photo's detail that they were too small to hold."""
         assert self._pixels is not None
-        photo, (height, width) = resize_to_area(self.photo, area), self._pixels.shape[2:]
-        if photo.size == (width, height):
+        fine, (height, width) = _at_area(self._subject, area, self._pixels.device), self._pixels.shape[2:]
+        if fine.shape == self._pixels.shape:
             return self._pixels
-        small = self.photo.resize((width, height), Image.Resampling.LANCZOS)
-        fine, coarse = (to_tensor(picture).to(self._pixels.device) for picture in (photo, small))
-        detail = PHOTO_DETAIL**self.options.strength
-        enlarged = interpolate(self._pixels - detail * coarse, fine.shape[2:], mode="bicubic")
-        return (enlarged + detail * fine).clamp(0, 1)
+        coarse = to_tensor(self._subject.resize((width, height), Image.Resampling.LANCZOS)).to(fine.device)
+        enlarged, blurred = interpolate(torch.cat([self._pixels, coarse]), fine.shape[2:], mode="bicubic").split(1)
+        other = torch.zeros(1) if self.regions is None else at_size(self.regions[OTHER, None], fine.shape[2:])
+        detail = (PHOTO_DETAIL + (OTHER_DETAIL - PHOTO_DETAIL) * other.to(fine.device)) ** self.options.strength
+        return (enlarged + detail * (fine - blurred)).clamp(0, 1)
+
+
+def _at_area(picture: Image.Image, area: float, device: torch.device) -> torch.Tensor:
+    return to_tensor(resize_to_area(picture, area)).to(device)
 
 
 def stylize(
@@ -138,6 +187,7 @@ def stylize(
     effort: float = DEFAULTS.effort,
     method: Method = DEFAULTS.method,
     seed: int = DEFAULTS.seed,
+    regions: bool = DEFAULTS.regions,
     device: torch.device | str | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Image.Image:
@@ -146,7 +196,7 @@ def stylize(
     The result has the photo's shape and `size` pixels on its longer side. Only the white part of `mask` is painted.
     `progress` hears the share that is done after each step. `botross.style.options` has the ranges.
     """
-    options = StyleOptions(size, strength, stroke_size, keep_colours, effort, method, seed)
+    options = StyleOptions(size, strength, stroke_size, keep_colours, effort, method, seed, regions)
     transfer = Transfer(photo, styles, options, weights=weights, mask=mask)
     for done in transfer.steps(device):
         if progress:

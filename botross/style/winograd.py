@@ -42,14 +42,13 @@ class WinogradLayer(nn.Module):
     It takes one fp32 picture on the CPU.
     """
 
-    def __init__(self, convolution: nn.Conv2d, pool: int = 1) -> None:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, padding: int, pool: int) -> None:
         super().__init__()
         from botross.style.winograd_tiles import gather, spread
 
-        assert convolution.bias is not None
-        taps = convolution.weight.detach().permute(2, 3, 1, 0)
+        taps = weight.detach().permute(2, 3, 1, 0)
         self.kernels = (torch.kron(_KERNEL, _KERNEL) @ taps.reshape(9, -1)).view(36, *taps.shape[2:])
-        self.bias, self.margin, self.pool = convolution.bias.detach().numpy(), int(convolution.padding[0]), pool
+        self.bias, self.margin, self.pool = bias.detach().numpy(), padding, pool
         self.spread, self.gather = spread, gather
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:

@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from botross.core.backbones import VGG, imagenet_normalise, pretrained_weights
+from botross.core.backbones import imagenet_normalise
 from botross.core.vgg import MIN_SIDE, gram, load_vgg, resize_to_area
+from botross.core.vgg_weights import vgg_weights
 
 
 def test_features_are_torchvisions():
     reference = torchvision.models.vgg.make_layers(torchvision.models.vgg.cfgs["D"])
-    torch.nn.ModuleDict({"features": reference}).load_state_dict(pretrained_weights(VGG, "features."))
+    torch.nn.ModuleDict({"features": reference}).load_state_dict(vgg_weights())
     pixels = torch.rand(1, 3, 32, 48, generator=torch.Generator().manual_seed(0))
     features = load_vgg()(pixels, ["relu1_1", "relu4_2", "relu5_3"])
     for name, end in [("relu1_1", 2), ("relu4_2", 21), ("relu5_3", 30)]:

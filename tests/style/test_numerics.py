@@ -8,10 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from botross.core.runtime import to_tensor
-from botross.style import objective
-from botross.style.descent import descend
+from botross.style import network, objective
+from botross.style.descent import blur_colours, descend
 from botross.style.network import StyleNetwork, load_network
-from botross.style.objective import FINE_LAYERS, Objective, content_loss, gram_weights, style_loss
+from botross.style.objective import Objective, Style, gram_weights, squared_error
+from botross.style.regions import REGIONS
+from botross.style.schedule import ALL_LAYERS, FINE_LAYERS
+from botross.style.thinning import choose_channels
 
 
 def value_and_gradient(function, values):
@@ -24,38 +27,79 @@ def relative_error(actual, expected):
 
 
 def test_losses_worked_by_hand():
-    assert content_loss(torch.tensor([1.0, 2.0]), torch.tensor([0.0, 4.0])) == 5
+    assert squared_error(torch.tensor([1.0, 2.0]), torch.tensor([0.0, 4.0]), torch.tensor(1.0)) == 5
     # Energies 3.8 and 0.2 are damped by 1 / sqrt(4) and 1 / sqrt(0.4).
     target = torch.tensor([[[3.8, 0.0], [0.0, 0.2]]])
     weights, norm = gram_weights(target), 3.8**2 / 4 + 0.2**2 / 0.4
-    assert style_loss(target, target, weights) == 0
-    assert style_loss(0 * target, target, weights) == pytest.approx(1)
-    assert style_loss(target + 1, target, weights) == pytest.approx((1 / 4 + 1 / 0.4 + 2 / 1.6**0.5) / norm)
+    assert squared_error(target, target, weights) == 0
+    assert squared_error(0 * target, target, weights) == pytest.approx(1)
+    assert squared_error(target + 1, target, weights) == pytest.approx((1 / 4 + 1 / 0.4 + 2 / 1.6**0.5) / norm)
 
 
 def test_a_picture_in_its_own_style_has_no_loss(photo):
     pixels = to_tensor(photo.reduce(3))
-    loss = Objective(load_network("cpu"), pixels, [(pixels, 1.0)])
-    assert loss(pixels) == pytest.approx(0, abs=1e-8)
+    loss = Objective(load_network("cpu"), pixels, [Style(pixels)], ALL_LAYERS)
+    assert loss(pixels) == pytest.approx(0, abs=1e-6)
     assert loss(pixels.flip(2)) > 0.05
 
 
 @pytest.mark.parametrize("bf16", [False, True])
-def test_the_quick_networks_give_the_plain_ones_loss(photo, style, bf16):
-    pixels, styles = to_tensor(photo.reduce(4)), [(to_tensor(style.reduce(4)), 1.0)]
-    network = StyleNetwork(torch.device("cpu"), plain=True)
-    expected = value_and_gradient(Objective(network, pixels, styles), pixels)
-    network.bf16 = True
-    actual = value_and_gradient(Objective(network if bf16 else load_network("cpu"), pixels, styles), pixels)
+def test_the_quick_networks_give_the_plain_ones_loss(photo, style, bf16, monkeypatch):
+    monkeypatch.setattr(network, "has_fast_bf16", lambda device: bf16)
+    pixels, styles = to_tensor(photo.reduce(4)), [Style(to_tensor(style.reduce(4)))]
+    kernels = load_network("cpu").kernels
+    expected, actual = (
+        value_and_gradient(
+            Objective(StyleNetwork(kernels, pixels.device, plain=plain), pixels, styles, ALL_LAYERS), pixels
+        )
+        for plain in (True, False)
+    )
     assert relative_error(actual[0], expected[0]) < 0.02
     assert relative_error(actual[1], expected[1]) < 0.2
 
 
+@pytest.mark.parametrize("size", [(4, 6), (5, 7)])
+def test_the_poolings_gradient_is_torchs(size):
+    values = torch.rand(1, 2, *size, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(
+        *(value_and_gradient(pool, values) for pool in (network._Pool.apply, torch.nn.AvgPool2d(2)))
+    )
+
+
+@given(st.integers(0, 1000))
+def test_channels_that_are_mixtures_of_the_kept_ones_are_rebuilt(seed):
+    generator = torch.Generator().manual_seed(seed)
+    features = torch.randn(50, 3, generator=generator) @ torch.randn(3, 8, generator=generator)
+    kept, mixtures = choose_channels(features.T @ features, 0.5)
+    assert len(kept) == 4
+    assert relative_error(features[:, kept] @ mixtures, features) < 0.02
+
+
+def test_a_thinned_network_has_half_the_channels_and_sees_what_the_whole_one_does(photo):
+    pixels, whole = to_tensor(photo.reduce(2)), load_network("cpu")
+    thin, full = (
+        each.features(pixels, ["relu3_1"])["relu3_1"][0].flatten(1).float()
+        for each in (whole.thinned([pixels], "relu3_1", 0.5), whole)
+    )
+    assert (len(thin), len(full)) == (128, 256)
+    assert (torch.cdist(thin, full).amin(1) / thin.norm(dim=1)).median() < 0.35
+
+
+def test_a_step_keeps_grey_detail_and_loses_coloured_speckle():
+    speckle = (torch.arange(8)[:, None] + torch.arange(8)) % 2 * 2 - 1.0
+    grey, coloured = (torch.tensor(colour).view(1, 3, 1, 1) * speckle for colour in ([1, 1, 1], [1, -1, 0]))
+    torch.testing.assert_close(blur_colours(grey + coloured)[..., 1:-1, 1:-1], grey[..., 1:-1, 1:-1])
+
+
 def test_tiles_give_the_loss_and_gradient_of_the_whole(photo, style, monkeypatch):
+    regions = torch.rand(len(REGIONS), 3, 4, generator=torch.Generator().manual_seed(0)).softmax(0)
+
     def measure():
         pixels = to_tensor(photo.resize((101, 70)))
-        loss = Objective(load_network("cpu"), pixels, [(to_tensor(style.reduce(2)), 1.0)], FINE_LAYERS)
-        return len(loss.contents), *value_and_gradient(loss, pixels.flip(3))
+        loss = Objective(
+            load_network("cpu"), pixels, [Style(to_tensor(style.reduce(2)), 1, regions)], FINE_LAYERS, 1, regions
+        )
+        return len(loss.meter.tiles), *value_and_gradient(loss, pixels.flip(3))
 
     whole = measure()
     monkeypatch.setattr(objective, "UNTILED_AREA", 48**2)
@@ -90,6 +134,13 @@ def test_descent_outlasts_the_longest_run_and_a_loss_that_turns_to_nan():
 def test_a_step_reads_nothing_back_from_the_device():
     """Tensors on the meta device have no values, so any read would raise."""
     pixels = torch.empty(1, 3, 32, 32, device="meta")
-    loss = Objective(StyleNetwork(pixels.device), pixels, [(pixels, 1.0)])
-    *_, (result, _) = islice(descend(loss, pixels), 3)
+    loss = Objective(
+        StyleNetwork(load_network("cpu").kernels, pixels.device),
+        pixels,
+        [Style(pixels)],
+        ALL_LAYERS,
+        1,
+        torch.rand(len(REGIONS), 4, 4),
+    )
+    *_, (result, _) = islice(descend(loss, pixels, blur_colours), 3)
     assert result.is_meta

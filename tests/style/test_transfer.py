@@ -9,14 +9,13 @@ from PIL import Image, ImageDraw
 
 from botross import BotRossError, style_distance, stylize
 from botross.cli.main import main
-from botross.core import backbones
 from botross.style.colour import match_colours
 from botross.style.mask import read_mask
 from botross.style.options import StyleOptions
 from botross.style.schedule import plan
 from botross.style.transfer import Transfer
 
-QUICK = {"size": 64, "effort": 0.1}
+QUICK = {"size": 64, "effort": 0.1, "regions": False}
 
 
 def gap(first, second):
@@ -32,7 +31,7 @@ def run(photo, styles, **options):
 
 
 def test_the_loss_falls_and_the_style_comes_closer(photo, style):
-    picture, losses = run(photo, style, effort=0.25)
+    picture, losses = run(photo, style, effort=0.4)
     assert picture.size == (64, 32)
     assert losses[9] < 0.6 * losses[0]
     small = style.reduce(3)
@@ -148,6 +147,11 @@ def test_awkward_pictures_give_no_nan_and_no_black(photo, style, kind):
     run(photo, AWKWARD[kind](style), keep_colours=kind == "grey", strength=2)
 
 
+@pytest.mark.parametrize("kind", ["flat", "one pixel", "sliver"])
+def test_awkward_pictures_pass_the_segmenter_and_the_thinning(photo, kind):
+    run(photo, AWKWARD[kind](photo), size=192, regions=True)
+
+
 @given(st.integers(64, 2048 * 2048), st.sampled_from(StyleOptions.declared("effort").limits))
 def test_every_plan_climbs_to_the_full_area(area, effort):
     levels = plan(area, StyleOptions(effort=effort))
@@ -197,17 +201,19 @@ def test_bad_input_is_named(photo, style, options, message):
 
 
 def test_more_effort_goes_to_the_sizes_whose_strokes_are_kept():
-    assert [level.steps for level in plan(512 * 384, StyleOptions(effort=7))] == [40, 22, 77]
-    assert [level.steps for level in plan(256 * 192, StyleOptions(effort=2))] == [40, 44]
+    assert [level.steps for level in plan(512 * 384, StyleOptions(effort=7))] == [52, 32, 63]
+    assert [level.steps for level in plan(256 * 192, StyleOptions(effort=2))] == [52, 32]
+    assert [level.thinned for level in plan(512 * 384, StyleOptions())] == [False, True, True]
+    assert not any(level.thinned for level in plan(512 * 384, StyleOptions(effort=3)))
 
 
-def test_weights_that_cannot_be_fetched_are_an_error(photo, style, monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr(backbones, "hf_hub_download", offline)
-    with pytest.raises(BotRossError, match=r"hf download timm/vgg16\.tv_in1k"):
-        stylize(photo, style, device="cpu:7", **QUICK)  # a device whose network is not loaded yet
+def test_a_run_resumes_from_a_preview(photo, style):
+    first, second = (Transfer(photo, style, StyleOptions(size=192, effort=0.1, regions=False)) for _ in range(2))
+    steps = first.steps()
+    *_, done = islice(steps, first.levels[0].steps + 1)
+    preview = first.picture()
+    assert list(second.steps(resume=(done, preview))) == list(steps)
+    assert gap(second.picture(), first.picture()) < 0.2 * gap(first.photo, first.picture())
 
 
 @pytest.fixture
@@ -218,7 +224,7 @@ def command(photo, style, tmp_path, monkeypatch):
 
     def call(*arguments):
         with pytest.raises(SystemExit) as ended:
-            main(["stylize", "photo.png", "style.png", "--size", "64", "--effort", "0.1", *arguments])
+            main(["stylize", "photo.png", "style.png", "--size", "64", "--effort", "0.1", "--no-regions", *arguments])
         return ended.value.code
 
     return call

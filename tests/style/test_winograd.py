@@ -33,7 +33,7 @@ def test_winograd_is_torchs_layer_forwards_and_backwards(size, channels, padding
     usual = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        actual = value_and_gradient(WinogradLayer(plain, pool), values)
+        actual = value_and_gradient(WinogradLayer(plain.weight, plain.bias, padding, pool), values)
         with ThreadPoolExecutor() as later:
             assert later.submit(torch.get_num_threads).result() == threads
     finally:

@@ -48,6 +48,8 @@ class GuardedBlocks(gr.Blocks):
 
     async def preprocess_data(self, block_fn: BlockFunction, inputs: list[Any], *args: Any, **options: Any) -> Any:
         """Accept only uploaded files. Gradio itself would download any URL, and let a `gr.Image` name any path."""
+        # A raw request that was written before an endpoint gained an option gets that option's default.
+        inputs = [*inputs, *(getattr(block, "value", None) for block in block_fn.inputs[len(inputs) :])]
         with shown_to_visitor():
             for block, value in zip(block_fn.inputs, inputs, strict=False):
                 # In JSON, a key "path" alone does not mean a file: it is also the name of a brush.

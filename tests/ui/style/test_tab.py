@@ -1,5 +1,11 @@
+import hashlib
+import shutil
 import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
 
+import httpx
 import numpy as np
 import pytest
 from gradio_client import Client, handle_file
@@ -9,80 +15,161 @@ from playwright.sync_api import expect
 
 from botross import style_distance, stylize
 from botross.cli.main import main
-from botross.style import schedule
+from botross.data import fetch
+from botross.style import transfer
+from botross.style.options import StyleOptions
 from botross.style.transfer import Transfer
-from botross.ui.style import tab as style_tab
-from botross.ui.style.examples import sample_photos
+from botross.ui.server.uploads import delete_old_files, upload_folder
+from botross.ui.server.zerogpu import MAX_GPU_SECONDS
+from botross.ui.style import running
+from botross.ui.style.examples import ARRIVAL, ARRIVAL_PHOTO, ARRIVAL_STYLE, sample_photos
 
 PHOTO, STYLE = (example.path for example in sample_photos())
 
 
-@pytest.fixture(autouse=True)
-def no_styles_on_offer(monkeypatch):
-    monkeypatch.setattr(style_tab, "offered_styles", list)
+class Runs(list):
+    """The runs that the server has begun. Each waits for `may_begin`, and then idles until `may_finish`."""
+
+    def __init__(self):
+        self.may_begin, self.may_finish, self.active = Event(), Event(), 0
+        self.may_begin.set()
 
 
 @pytest.fixture
-def steps(monkeypatch):
-    """Makes runs long and cheap, and lists the run of every step that the server takes."""
-    taken = []
+def runs(monkeypatch):
+    begun = Runs()
 
-    def counted(transfer, device, steps=Transfer.steps):
-        for done in steps(transfer, device):
-            taken.append(transfer)
-            yield done
+    def steps(run, device, resume):
+        begun.append(run)
+        begun.active += 1
+        try:
+            begun.may_begin.wait()
+            yield 0.5
+            while not begun.may_finish.wait(0.05):
+                yield 0.5
+            yield 1.0
+        finally:
+            begun.active -= 1
 
-    monkeypatch.setattr(schedule, "LADDER", ((32 * 24, 5000),))
-    monkeypatch.setattr(Transfer, "steps", counted)
-    return taken
+    monkeypatch.setattr(Transfer, "steps", steps)
+    monkeypatch.setattr(transfer, "PREVIEW_SECONDS", 0.3)
+    yield begun
+    begun.may_begin.set()
+    begun.may_finish.set()
 
 
-def wait_until(condition):
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A loopback host of the public data, where a sample photo plays The Scream."""
+    scream = fetch.DataFile("styles/the_scream.jpg", 0, hashlib.sha256(STYLE.read_bytes()).hexdigest())
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, args=[0.05]).start()
+        monkeypatch.setenv("BOTROSS_DATA_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(fetch, "data_files", lambda: (scream,))
+        (served := tmp_path / httpx.URL(scream.url).path[1:]).parent.mkdir(parents=True)
+        shutil.copy(STYLE, served)
+        yield
+        server.shutdown()
+    shutil.rmtree(fetch.data_folder() / "styles", ignore_errors=True)
+
+
+def wait_until(page, condition):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
+        page.wait_for_timeout(50)
 
 
-def is_idle(steps):
-    before = len(steps)
-    time.sleep(1.5)
-    return len(steps) == before
+def button(page, name):
+    return page.locator("#style").get_by_role("button", name=name, exact=True)
 
 
-def test_a_visit_from_arrival_to_leaving(serve, open_page, steps):
-    page = open_page(serve("paint", "style"), phone=True)
-    page.get_by_role("tab", name="Style").click()
-    status, after = page.locator("#style-status"), page.locator("#style-result img").last
-    expect(after).to_have_js_property("naturalWidth", Image.open(style_tab.ARRIVAL).width)
-    expect(status).to_contain_text("An example")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-
-    page.locator("#style-style input[type=file]").set_input_files(STYLE)
-    expect(page.locator("#style-style img[src*=flower]")).to_be_visible()
-    assert not steps, "nothing was asked for yet"
-    page.get_by_role("button", name="Paint it").click()
-    expect(status).to_contain_text("Painting…")
-
-    page.get_by_role("button", name="Flower").click()
-    wait_until(lambda: page.wait_for_timeout(100) or steps[-1] is not steps[0])
-    assert steps[-1].photo != steps[0].photo
-    expect(status).to_contain_text("Painting…")
-
-    page.get_by_role("button", name="Stop").click()
-    wait_until(lambda: is_idle(steps))
-    expect(status).to_contain_text("Stopped")
-    with page.expect_download() as download:
+def download(page):
+    with page.expect_download() as saved:
         page.locator("#style").get_by_text("Download", exact=True).click()
-    with Image.open(download.value.path()) as kept:
-        assert (download.value.suggested_filename, kept.size) == ("stylized.jpg", (512, 342))
+    with Image.open(saved.value.path()) as picture:
+        return saved.value.suggested_filename, picture.size
 
-    stopped = steps[-1]
-    page.get_by_role("tab", name="Paint").click()
-    page.get_by_role("button", name="Send to Style").first.click()
+
+def test_a_visit_with_ones_own_pictures_a_cut_and_a_long_break(serve, open_page, relay, runs, mirror):
+    line = relay(serve("paint", "style"))
+    page, earlier_files = open_page(line.address, phone=True), set(upload_folder().iterdir())
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.get_by_role("tab", name="Style").click()
+    status, handle = page.locator("#style-status"), page.get_by_role("slider", name="Before and after")
+    expect(page.locator("#style-result img").last).to_have_js_property("naturalWidth", Image.open(ARRIVAL).width)
+    expect(page.locator(f"#style-photo img[src*='{ARRIVAL_PHOTO.name}']")).to_be_visible()
+    expect(page.locator(f"#style-style img[src*='{ARRIVAL_STYLE.name}']")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    handle.press("End")
+    expect(handle).to_have_attribute("aria-valuenow", "100")
+    handle.press("ArrowLeft")
+    expect(handle).to_have_attribute("aria-valuenow", "95")
+    assert not runs, "nothing was asked for yet"
+
+    with page.expect_file_chooser() as chooser:
+        button(page, "Upload").first.click()
+    chooser.value.set_files(PHOTO)
     expect(status).to_contain_text("Painting…")
-    assert steps[-1].photo != stopped.photo
-    page.close()
-    wait_until(lambda: is_idle(steps))
+    button(page, "The Scream").click()
+    wait_until(page, lambda: len(runs) == 2)
+    assert runs[1].styles[0].size == Image.open(STYLE).size
+    expect(status).to_contain_text("Painting…")
+
+    line.cut()
+    expect(page.locator("#banner")).to_contain_text("No connection")
+    runs.may_finish.set()
+    line.restore()
+    expect(status).to_contain_text("Done")
+    expect(button(page, "Stop")).to_be_disabled()
+    assert download(page) == ("stylized.png", (512, 342))
+
+    delete_old_files(-1, kept=earlier_files)
+    assert download(page) == ("stylized.png", (512, 342))
+    button(page, "Paint it").click()
+    wait_until(page, lambda: len(runs) == 3)
+    assert runs[2].photo == runs[0].photo
+
+
+def test_a_sent_picture_runs_once_and_stop_claims_only_what_there_is(serve, open_page, runs):
+    page = open_page(serve("paint", "style"))
+    status = page.locator("#style-status")
+    runs.may_begin.clear()
+    page.get_by_role("button", name="Send to Style").first.click()
+    wait_until(page, lambda: runs)
+    button(page, "Stop").click()
+    expect(status).to_contain_text("Stopped before there was a picture")
+    expect(page.locator("#style-result img")).to_have_count(0)
+    runs.may_begin.set()
+    wait_until(page, lambda: not runs.active)
+
+    button(page, "Paint it").click()
+    expect(status).to_contain_text("Painting…")
+    button(page, "Stop").click()
+    expect(status).to_contain_text("The picture so far is kept")
+    assert download(page) == ("stylized.jpg", (512, 384))
+    wait_until(page, lambda: not runs.active)
+    assert len(runs) == 2
+
+    button(page, "Paint it").click()
+    expect(status).to_contain_text("Painting…")
+    page.goto("about:blank")
+    wait_until(page, lambda: not runs.active)
+
+
+def test_the_picture_on_arrival_is_painted_from_the_two_beside_it():
+    quick, shipped = (
+        picture.resize((8, 6), Image.Resampling.BOX)
+        for picture in (stylize(ARRIVAL_PHOTO, ARRIVAL_STYLE, size=128, effort=0.3), Image.open(ARRIVAL))
+    )
+    assert np.abs(np.asarray(quick, float) - shipped).mean() < 12, "run python -m botross.ui.style.prepainted"
+
+
+def test_the_gpu_time_asked_for_grows_with_the_job():
+    jobs = [StyleOptions(), StyleOptions(size=2048), StyleOptions(method="paper"), StyleOptions(2048, method="paper")]
+    seconds = [running.gpu_seconds(Transfer(PHOTO, STYLE, options)) for options in jobs]
+    assert seconds == sorted(set(seconds))
+    assert seconds[0] < 10 < seconds[2] < MAX_GPU_SECONDS < seconds[3]
 
 
 def call(serve, **options):
@@ -91,18 +178,18 @@ def call(serve, **options):
 
 
 def test_the_endpoint_paints_what_the_function_does(serve):
-    options = {"size": 64, "effort": 0.1, "weights": [3, 1], "keep_colours": True}
+    options = {"size": 64, "effort": 0.1, "weights": [3, 1], "keep_colours": True, "regions": False}
     with Image.open(call(serve, **options)) as picture:
         assert np.abs(np.asarray(picture, float) - stylize(PHOTO, [STYLE, PHOTO], **options)).mean() < 0.5
     with pytest.raises(AppError, match="one for each style"):
         call(serve, weights=[1])
 
 
-def test_a_run_cannot_hold_the_queue_for_ever(serve, steps, monkeypatch):
-    monkeypatch.setattr(style_tab, "MAX_SECONDS", 0)
+def test_a_run_cannot_hold_the_queue_for_ever(serve, runs, monkeypatch):
+    monkeypatch.setattr(running, "MAX_SECONDS", 0)
     with pytest.raises(AppError, match="stops a run after"):
         call(serve)
-    assert len(steps) < 20
+    assert (len(runs), runs.active) == (1, 0)
 
 
 def test_the_endpoint_and_the_command_give_the_librarys_distance(serve, capsys):
