@@ -154,9 +154,10 @@ class _Tab:
         return self.start(given) if was_sent_here else gr.skip()
 
     @job
-    def paint(self, given: Values) -> Iterator[Values]:
+    def paint(self, given: Values) -> Iterator[Any]:
         visit, wanted = given[self.visit], given[self.visit].wanted
         try:
+            yield gr.skip()  # Gradio would empty the outputs of a run that yields nothing
             for update in self._updates(given) if wanted else ():
                 if visit.wanted is not wanted:
                     return

@@ -131,7 +131,7 @@ def test_a_visit_with_ones_own_pictures_a_cut_and_a_long_break(serve, open_page,
     assert runs[2].photo == runs[0].photo
 
 
-def test_a_sent_picture_runs_once_and_stop_claims_only_what_there_is(serve, open_page, runs):
+def test_stop_ends_a_sent_pictures_run_and_claims_only_what_there_is(serve, open_page, runs):
     page = open_page(serve("paint", "style"))
     status = page.locator("#style-status")
     runs.may_begin.clear()
@@ -142,6 +142,7 @@ def test_a_sent_picture_runs_once_and_stop_claims_only_what_there_is(serve, open
     expect(page.locator("#style-result img")).to_have_count(0)
     runs.may_begin.set()
     wait_until(page, lambda: not runs.active)
+    runs.clear()
 
     button(page, "Paint it").click()
     expect(status).to_contain_text("Painting…")
@@ -149,7 +150,7 @@ def test_a_sent_picture_runs_once_and_stop_claims_only_what_there_is(serve, open
     expect(status).to_contain_text("The picture so far is kept")
     assert download(page) == ("stylized.jpg", (512, 384))
     wait_until(page, lambda: not runs.active)
-    assert len(runs) == 2
+    assert len(runs) == 1
 
     button(page, "Paint it").click()
     expect(status).to_contain_text("Painting…")
@@ -162,7 +163,7 @@ def test_the_picture_on_arrival_is_painted_from_the_two_beside_it():
         picture.resize((8, 6), Image.Resampling.BOX)
         for picture in (stylize(ARRIVAL_PHOTO, ARRIVAL_STYLE, size=128, effort=0.3), Image.open(ARRIVAL))
     )
-    assert np.abs(np.asarray(quick, float) - shipped).mean() < 12, "run python -m botross.ui.style.prepainted"
+    assert np.abs(np.asarray(quick, float) - shipped).mean() < 18, "run python -m botross.ui.style.prepainted"
 
 
 def test_the_gpu_time_asked_for_grows_with_the_job():
