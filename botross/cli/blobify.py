@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-lazy from tqdm import tqdm
 
+from botross.cli.progress import progress_bar
 from botross.cli.targets import has_mark, picture_targets
 lazy from botross.core.brushes import BRUSHES, draw_labels
 lazy from botross.core.files import refuse_foreign, refuse_overwriting
@@ -38,7 +38,7 @@ def blobify(
         load_image(path, max_side=64)
 
     readings = []
-    for path, target in zip(pictures, tqdm(targets, "Reading", disable=None, leave=False), strict=True):
+    for path, target in zip(pictures, progress_bar(targets, "Reading"), strict=True):
         picture = load_image(path, max_side=MAX_SIDE)
         labels, confidence = Segmenter.from_pretrained().label_with_confidence(picture)
         save_image(draw_labels(labels), target, mark)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-lazy from tqdm import tqdm
 
+from botross.cli.progress import progress_bar
 lazy from botross.data.fetch import data_files, fetch_data
 
 app = typer.Typer(name="data", help="Get the public paintings and label maps.", no_args_is_help=True)
@@ -23,6 +23,6 @@ def fetch(
     Every file is checked against its checksum. Run it again to resume, or to repair damaged files.
     The paintings are under copyright: they are for your own study and are no part of this software.
     """
-    with tqdm(total=len(data_files()), desc="Fetching", unit="file", disable=None) as bar:
+    with progress_bar(total=len(data_files()), title="Fetching", unit="file") as bar:
         folder = fetch_data(source, lambda done, _: bar.update(done - bar.n))
     typer.echo(folder)

@@ -1,6 +1,7 @@
 """Gathers the commands, and turns a BotRossError into one line and a non-zero exit."""
 
 import pkgutil
+from contextlib import nullcontext
 from importlib import import_module
 
 import typer
@@ -26,6 +27,7 @@ def build_cli() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Without `arguments`, they are the process's own, and the process ends with the command."""
     startup.begin()
-    with exit_on_error():
+    with startup.quick_exit() if arguments is None else nullcontext(), exit_on_error():
         build_cli()(arguments, prog_name="botross")

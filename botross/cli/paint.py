@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-lazy from tqdm import tqdm
 
 import botross
 from botross.cli.flags import ModelOption, flag
+from botross.cli.progress import progress_bar
 from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
 from botross.painting.options import PaintOptions
@@ -73,7 +73,7 @@ def paint(
             clip.save(staged(replay))
         typer.echo(f"Wrote {targets[0]} and {replay}")
         return
-    for (labels, _), target in zip(readings, tqdm(targets, "Painting", disable=None, leave=False), strict=True):
+    for (labels, _), target in zip(readings, progress_bar(targets, "Painting"), strict=True):
         save_image(painter.paint(labels, **options), target, mark)
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-lazy from tqdm import tqdm
 
 from botross.cli.flags import flag
+from botross.cli.progress import progress_bar
 from botross.style.options import DEFAULTS, Method, StyleOptions
 lazy from botross.core.files import refuse_overwriting
 lazy from botross.core.images import output_format, save_image
@@ -53,7 +53,7 @@ def stylize(
         typer.echo(notice, err=True)
     done = 0.0
     try:
-        with tqdm(total=100, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+        with progress_bar(total=100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
             for done in transfer.steps():
                 bar.update(int(100 * done) - bar.n)
     except KeyboardInterrupt:

@@ -1,9 +1,13 @@
 """The process as a whole. The app and the commands change its settings; importing the library does not."""
 
+import atexit
 import ctypes
 import gc
 import os
 import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _USUAL_THRESHOLD = gc.get_threshold()
 _LOADING_THRESHOLD = 100_000  # new objects between collections
@@ -28,3 +32,25 @@ def settle() -> None:
     """For a server that has loaded: collect garbage as usual, but skip what exists by now, which takes 0.3 s a pass."""
     gc.freeze()
     gc.set_threshold(*_USUAL_THRESHOLD)
+
+
+@contextmanager
+def quick_exit() -> Iterator[None]:
+    """If the block exits with success, the process skips freeing its objects, which takes long once torch is loaded.
+
+    Threads are still joined, and the exit handlers that the block registered still run.
+    """
+    succeeded = False
+
+    @atexit.register  # handlers run in reverse order, so this one comes after the block's
+    def leave() -> None:
+        if succeeded:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+
+    try:
+        yield
+    except SystemExit as end:
+        succeeded = not end.code
+        raise

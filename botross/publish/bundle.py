@@ -145,7 +145,8 @@ def _global_names(node: ast.AST, local: frozenset[str] = frozenset()) -> Iterato
     """Each use of a name in `node`, but for the parameters and variables of functions and the fields of classes."""
     if isinstance(node, ast.Name) and node.id not in local:
         yield node
-    inner, body = local, []
+    inner = local
+    body: list[Any] = []
     if isinstance(node, ast.FunctionDef | ast.Lambda):
         body = node.body if isinstance(node.body, list) else [node.body]
         inner |= {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}

@@ -9,7 +9,7 @@ from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 
 
-class StoredModel(ModelMixin, ConfigMixin):
+class StoredModel(ModelMixin, ConfigMixin):  # type: ignore[misc]
     """A model whose config also holds Bot Ross's `format` number, which is saved again but is no argument."""
 
     @classmethod

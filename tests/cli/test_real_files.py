@@ -48,10 +48,11 @@ USES = {
     "sketch": "paint {file} --scale 1 -o out.png",
     "mood": "paint clean/a.png --mood-from {file} --scale 1 -o out.png",
     "blobify": "blobify {file} -o out.png",
-    "photo and style": "stylize {file} {file} --size 64 -o out.png",
+    "style": "stylize clean/a.png {file} --size 64 -o out.png",
+    "photo": "stylize {file} clean/a.png --size 64 -o out.png",
     "source and guide": "collage {folder} --guide {file} --size 32x24 --piece-size large -o out.png",
     "cluster": "cluster {folder} -o .",
-    "example": "examples add {file} --kind photos --title {folder} --author A --licence L --folder .",
+    "example": "examples add {file} --kind photos --title {folder} --author A --licence MIT --folder .",
 }
 OUTPUTS = {"cluster": "averages/theme-001.png", "example": "photos/{folder}.jpg"}
 
@@ -80,4 +81,5 @@ def test_a_picture_counts_as_a_viewer_shows_it(use, painter, tmp_path, monkeypat
         return Image.open(io.BytesIO(made.read_bytes())).tobytes()
 
     clean = result("a.png", CLEAN.save)
-    assert [name for name, save in SAVERS.items() if result(name, save) != clean] == []
+    differing = [name for name, save in SAVERS.items() if result(name, save) != clean]
+    assert differing == (["transparent.png"] if use == "photo" else [])  # a cut-out photo stays a cut-out

@@ -25,3 +25,21 @@ def test_threads_share_one_heap_unless_the_user_asks_for_more(monkeypatch, asked
         monkeypatch.setenv("MALLOC_ARENA_MAX", asked)
     report = subprocess.run([sys.executable, "-c", THREADS_ALLOCATE], capture_output=True, text=True, check=True).stderr
     assert report.count("Arena ") == heaps
+
+
+EXITS = """
+import atexit, sys, threading, time
+from botross.core import startup
+
+with startup.quick_exit():
+    atexit.register(print, "handler")
+    threading.Thread(target=lambda: (time.sleep(0.05), print("thread"))).start()
+    sys.exit(int(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("code", [0, 3])
+def test_a_quick_exit_loses_no_output_and_keeps_its_code(monkeypatch, code):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    run = subprocess.run([sys.executable, "-c", EXITS, str(code)], capture_output=True, text=True)
+    assert (run.returncode, run.stdout.split()) == (code, ["thread", "handler"])
