@@ -48,9 +48,9 @@ def _new_page(browser: Browser) -> Page:
     return page
 
 
-def _upload_to_pad(button: str, role: str, page: Page, inputs: Inputs) -> Job:
+def _upload_to_pad(role: str, page: Page, inputs: Inputs) -> Job:
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name="Upload a picture").click()
 
     def job() -> None:
         chooser.value.set_files(inputs.file(role))
@@ -134,8 +134,8 @@ def _collection_upload(tab: Locator, inputs: Inputs) -> Job:
 
 
 VISITS: dict[str, Callable[[Page, Inputs], Job]] = {
-    "paint": partial(_upload_to_pad, "Upload sketch", "sketch"),
-    "blobify": partial(_upload_to_pad, "Start from a photo", "photo"),
+    "paint": partial(_upload_to_pad, "sketch"),
+    "blobify": partial(_upload_to_pad, "photo"),
     "style": _style,
     "themes": _themes,
     "search": _search,

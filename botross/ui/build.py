@@ -67,7 +67,10 @@ def launch(app: App, *, host: str | None = None, port: int | None = None, block:
         favicon_path=ASSETS / "shared/logo.svg",
         footer_links=["api", "gradio"],
         max_file_size=MAX_FILE_BYTES,
-        app_kwargs={"middleware": [Middleware(limit_requests), Middleware(ResumeRequests)]},
+        app_kwargs={
+            "middleware": [Middleware(limit_requests), Middleware(ResumeRequests)],
+            "routes": app.studio.http_routes,
+        },
         state_session_capacity=MAX_SESSIONS,
         enable_monitoring=False,
         run_history=False,

@@ -1,44 +1,132 @@
 const PREVIEW_MS = 150; // The gap between pictures during a stroke, so that its end seldom waits behind one.
+const SLOW_MS = 1000; // After this long, the visitor is told that the picture is on its way.
+const PAUSE_MS = 1000; // After this long with no change, the sharp picture is fetched.
+const RETRY_MS = 3000;
 
 /**
- * Keeps the painting in step with the sketch. One request is in flight at a time, and the latest sketch wins.
- * The canvas says in data-stage whether it shows the latest sketch ("full") or an earlier one ("stale").
+ * Keeps the painting in step with the work. One request is in flight at a time, and the latest work wins.
+ * The canvas says in data-stage whether it shows the latest work ("full") or an earlier one ("stale").
+ * `sharp` is an image over the canvas, which gets the painting at scale 4 once the visitor pauses.
  */
 class Easel {
   #wanted = null;
-  #painting = false;
+  #inFlight = null;
+  #timer = null;
+  #slowTimer = null;
+  #settled = Promise.withResolvers();
+  #sharpening = new AbortController();
+  #sharpFile = null;
 
-  /** `paint(action, sketch, look)` resolves to a picture's URL. */
-  constructor(canvas, paint, onError) {
-    Object.assign(this, { canvas, paint, onError });
+  /** `listener` has `painted(work)`, `slow(isSlow)` and `failed(error)`. */
+  constructor(canvas, sharp, listener) {
+    Object.assign(this, { canvas, sharp, listener });
   }
 
-  /** `drawing` says that the stroke has not ended yet. */
-  update(sketch, look, drawing = false) {
-    this.#wanted = { sketch, look, drawing };
+  /** `isPreview` says that the work's last stroke has not ended yet. */
+  update(work, isPreview = false) {
+    if (this.canvas.dataset.stage === "full") this.#settled = Promise.withResolvers();
+    if (!isPreview || !this.#wanted?.isPreview) this.#stopTimer();
+    this.#wanted = { work, isPreview };
     this.canvas.dataset.stage = "stale";
-    if (drawing) setTimeout(() => this.#catchUp(), PREVIEW_MS);
-    else this.#catchUp();
+    this.#sharpening.abort();
+    this.#sharpFile = null;
+    if (!isPreview) this.#slowTimer ??= setTimeout(this.listener.slow, SLOW_MS, true);
+    if (!isPreview && this.#inFlight?.isPreview) this.#inFlight.request.abort();
+    this.#schedule();
   }
 
-  /** Shows a picture of the present sketch that was painted beforehand, while the painter loads. */
+  /** Resolves to the latest work, once its picture is the one on show. */
+  settled() {
+    return this.#settled.promise;
+  }
+
+  /** The painting on show at scale 4, as a JPEG. */
+  async sharpFile() {
+    const work = await this.settled();
+    return this.#sharpFile ?? this.#fetchSharp(work, "share", {});
+  }
+
+  /** Shows a picture that was painted beforehand, while the painter loads. */
   async hang(url) {
-    await this.#show(url);
+    const picture = await decoded(url);
+    if (!this.canvas.hasAttribute("width")) this.#draw(picture);
   }
 
-  async #catchUp() {
-    if (this.#painting || this.canvas.dataset.stage === "full") return;
-    const job = this.#wanted;
-    this.#painting = true;
-    await this.paint(job.drawing ? "preview" : "paint", job.sketch, job.look).then((url) => this.#show(url), this.onError);
-    this.#painting = false;
-    if (job === this.#wanted) this.canvas.dataset.stage = "full";
-    else if (!this.#wanted.drawing) this.#catchUp();
+  #schedule() {
+    if (this.#inFlight) return;
+    if (this.#wanted.isPreview) this.#timer ??= setTimeout(() => this.#paint(), PREVIEW_MS);
+    else this.#paint();
   }
 
-  async #show(url) {
-    const picture = Object.assign(new Image(), { src: url });
-    await picture.decode();
+  #stopTimer() {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+  }
+
+  async #paint() {
+    const job = this.#wanted, { work, isPreview } = job, request = new AbortController();
+    this.#stopTimer();
+    this.#inFlight = { isPreview, request };
+    try {
+      const reply = await ask(isPreview ? "preview" : "paint", asRequest(work), { signal: request.signal, optional: isPreview });
+      if (reply) await this.#show(job, reply);
+    } catch (error) {
+      if (job === this.#wanted && !isPreview) this.#fail(error);
+    }
+    this.#inFlight = null;
+    if (job !== this.#wanted) this.#schedule();
+  }
+
+  async #show(job, { picture, understood, palette }) {
+    const { work } = job;
+    work.look.palette = palette; // It is chosen once, and then holds still however the drawing changes.
+    if (!job.isPreview) work.drawing.understood = understood;
+    this.#draw(await decoded(picture));
+    this.#endWait();
+    if (!job.isPreview) this.listener.painted(work);
+    if (job !== this.#wanted || job.isPreview) return;
+    this.canvas.dataset.stage = "full";
+    this.#settled.resolve(work);
+    this.#timer = setTimeout(() => this.#sharpen(job), PAUSE_MS);
+  }
+
+  #draw(picture) {
     Object.assign(this.canvas, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+    this.sharp.hidden = true;
   }
+
+  #endWait() {
+    clearTimeout(this.#slowTimer);
+    this.#slowTimer = null;
+    this.listener.slow(false);
+  }
+
+  #fail(error) {
+    this.listener.failed(error);
+    if (error instanceof Refusal) this.#endWait();
+    else this.#timer = setTimeout(() => this.#paint(), RETRY_MS);
+  }
+
+  async #sharpen(job, wait = RETRY_MS) {
+    const { signal } = (this.#sharpening = new AbortController());
+    const file = this.#sharpFile ?? (await this.#fetchSharp(job.work, "sharp", { signal, optional: true }).catch(() => null));
+    if (job !== this.#wanted) return;
+    if (!file) return void (this.#timer = setTimeout(() => this.#sharpen(job, 2 * wait), wait));
+    URL.revokeObjectURL(this.sharp.src);
+    this.sharp.src = URL.createObjectURL(file);
+    await this.sharp.decode().catch(() => {});
+    if (job === this.#wanted) this.sharp.hidden = false;
+  }
+
+  async #fetchSharp(work, action, options) {
+    const file = await ask(action, asRequest(work), { ...options, seconds: 60 });
+    if (work === this.#wanted.work) this.#sharpFile = file;
+    return file;
+  }
+}
+
+async function decoded(url) {
+  const picture = Object.assign(new Image(), { src: url });
+  await picture.decode();
+  return picture;
 }

@@ -32,7 +32,18 @@ class Sketch {
     return sketch;
   }
 
-  dab({ x, y }, size, id) {
+  /** Shows a mark as it was drawn, from its point number `start` on, until the server says what it stands for. */
+  add({ tool, brush, width, points }, start = 0) {
+    if (tool === "fill") return this.#fill(points[0], brush);
+    for (let at = start; at < points.length; at++) this.#line(points[at - 1] ?? points[at], points[at], width, brush);
+  }
+
+  #line([x, y], [toX, toY], size, id) {
+    const steps = Math.max(1, Math.ceil(Math.hypot(toX - x, toY - y)));
+    for (let step = 1; step <= steps; step++) this.#dab(x + ((toX - x) * step) / steps, y + ((toY - y) * step) / steps, size, id);
+  }
+
+  #dab(x, y, size, id) {
     const radius = size / 2;
     for (let row = Math.max(0, Math.round(y - radius)); row < Math.min(this.height, Math.round(y + radius)); row++) {
       const half = Math.sqrt(Math.max(0, radius ** 2 - (row + 0.5 - y) ** 2));
@@ -41,18 +52,9 @@ class Sketch {
     }
   }
 
-  line(from, to, size, id) {
-    const steps = Math.max(1, Math.ceil(Math.hypot(to.x - from.x, to.y - from.y)));
-    for (let step = 1; step <= steps; step++) {
-      const share = step / steps;
-      this.dab({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }, size, id);
-    }
-  }
-
-  fill({ x, y }, id) {
+  #fill([x, y], id) {
     const { cells, width, height } = this;
-    const within = (at, size) => Math.min(size - 1, Math.max(0, Math.floor(at)));
-    const open = [within(y, height) * width + within(x, width)];
+    const open = [clamp(y, 0, height - 1) * width + clamp(x, 0, width - 1)];
     const old = cells[open[0]];
     while (old !== id && open.length) {
       const at = open.pop();
@@ -63,4 +65,8 @@ class Sketch {
       if (at % width < width - 1) open.push(at + 1);
     }
   }
+}
+
+function clamp(value, low, high) {
+  return Math.min(high, Math.max(low, value));
 }

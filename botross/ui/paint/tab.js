@@ -1,141 +1,132 @@
-// The Paint tab's controls. Gradio supplies element, props, server, trigger, upload and watch, and tab.py supplies setup.
-// A work is { sketch, look }: a packed Sketch, and the seed, mood, colours and palette that it is painted with.
-const STORAGE_KEY = `botross-paint-${setup.brushes.map((brush) => brush.id).join("-")}`;
+// The Paint tab's controls. Gradio supplies element, props, trigger, upload and watch, and tab.py supplies setup.
 const UNDO_STEPS = 100;
-const BUSY = "The painter is busy…";
-const BUSY_TRIES = 40;
+const GUESSED = "This is a guess. Correct it with Fill.";
+const CLIP_FORMAT = document.createElement("video").canPlayType('video/mp4; codecs="avc1.42E01E"') ? "mp4" : "webm";
 
 const $ = (selector) => element.querySelector(selector);
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const newSeed = () => Math.floor(Math.random() * 2 ** 31);
-const visitor = `${newSeed()}-${newSeed()}`;
 const past = [], future = [];
 let work = null;
+let isEdited = false; // Only an edit is stored, so that an idle page never replaces another page's drawing.
 
-// Talking to the server and to the visitor
+// Telling the visitor
 
-async function ask(action, request) {
-  for (let tries = 1; ; tries++) {
-    const reply = await server.answer({ action, request, visitor }).catch(() => null);
-    if (!reply) throw new Error("The painter did not answer. Your sketch is safe.");
-    if (!reply.error) {
-      if ($(".status").textContent === BUSY) setStatus("");
-      return reply.result;
-    }
-    if (!reply.busy || tries === BUSY_TRIES) throw new Error(reply.error);
-    setStatus(BUSY);
-    await new Promise((resume) => setTimeout(resume, 500 + 1000 * Math.random()));
-  }
+const statuses = new Set();
+
+function setStatus(text, isOn) {
+  statuses[isOn ? "add" : "delete"](text);
+  $(".status").textContent = [...statuses].at(-1) ?? "";
 }
-
-/** The look with its palette, which is chosen once and then holds still however the sketch changes. */
-async function mixed(sketch, look) {
-  look.palette ??= await ask("palette", { ...look, sketch, picture: look.picture?.split(",")[1] });
-  return { sketch, seed: look.seed, palette: look.palette };
-}
-
-const paint = async (action, sketch, look) => ask(action, await mixed(sketch, look));
-const setStatus = (text) => ($(".status").textContent = text);
 
 async function withStatus(text, job) {
-  setStatus(text);
-  return job.finally(() => setStatus(""));
+  setStatus(text, true);
+  return job.finally(() => setStatus(text, false));
 }
 
-let problemTimer;
-function report(error) {
-  setStatus("");
-  Object.assign($(".problem"), { textContent: error.message, hidden: false });
-  clearTimeout(problemTimer);
-  problemTimer = setTimeout(() => ($(".problem").hidden = true), 8000);
-}
+const setHint = (text) => ($(".hint").textContent = text ?? "");
+const report = (error) => error.name !== "AbortError" && botross.tell(error.message);
 
 // The work and its history
 
-const easel = new Easel($(".painting"), paint, report);
-const pad = new Pad($(".sketch"), $(".ring"), setup.brushes, (ended) => {
-  $(".hint").hidden = true;
-  const sketch = pad.sketch.pack();
-  if (ended) change({ sketch });
-  else easel.update(sketch, work.look, true);
+const easel = new Easel($(".painting"), $(".sharp"), {
+  painted() {
+    pad.show(work.drawing);
+    setStatus("Mixing the paints…", false);
+    if (isEdited) storeWork(work);
+  },
+  slow(isSlow) {
+    $(".painting-pane").classList.toggle("slow", isSlow && isEdited);
+    if (isEdited || !isSlow) setStatus("Painting…", isSlow);
+  },
+  failed: report,
+});
+
+const pad = new Pad($(".sketch"), $(".ring"), setup.brushes, {
+  drawing(mark) {
+    setHint("");
+    easel.update({ ...work, drawing: work.drawing.with(mark) }, true);
+  },
+  drawn(mark) {
+    if (work.drawing.marks.length < setup.maxMarks) return change({ drawing: work.drawing.with(mark) });
+    show(work);
+    botross.tell("The pad can take no more strokes until the painter has caught up.");
+  },
+  dropped: () => easel.update(work),
 });
 
 function show(next) {
   work = next;
-  pad.show(Sketch.unpack(work.sketch));
-  easel.update(work.sketch, work.look);
-  $(".takes").hidden = true;
+  pad.show(work.drawing);
+  easel.update(work);
+  closeOverlays();
   showControls();
-  store();
+  if (isEdited) storeWork(work);
 }
 
-function change({ sketch = work.sketch, look = work.look }) {
+function change({ drawing = work.drawing, look = work.look }) {
   past.push(work);
   past.splice(0, past.length - UNDO_STEPS);
   future.length = 0;
-  show({ sketch, look });
+  isEdited = true;
+  show({ drawing, look });
 }
 
 function travel(from, to) {
-  if (!from.length || pad.drawing) return;
+  if (!from.length || pad.mark) return;
   to.push(work);
+  setHint("");
   show(from.pop());
 }
 
+const choices = {};
+
+/** The visitor's latest choice of a kind wins: the signal is aborted when they make another. */
+function latest(kind) {
+  choices[kind]?.abort();
+  return (choices[kind] = new AbortController()).signal;
+}
+
 const remixed = (changes) => ({ ...work.look, ...changes, palette: null });
-const begin = (sketch, seed = 0) => change({ sketch, look: remixed({ seed }) });
 
-/** Give one brush a colour, or take it back with null. The other brushes keep theirs. */
-async function recolour(name, colour) {
-  const { sketch, look } = work, { [name]: _, ...others } = look.colours;
-  const next = remixed({ colours: colour ? { ...others, [name]: colour } : others });
-  const [before, after] = await Promise.all([mixed(sketch, look), mixed(sketch, next)]);
-  next.palette = setup.brushes.map((brush, row) => (brush.name === name ? after : before).palette[row]);
-  change({ look: next });
+function begin({ sketch, guessed }, seed = 0) {
+  change({ drawing: new Drawing({ sketch }), look: remixed({ seed }) });
+  setHint(guessed ? GUESSED : "");
+  favour("sketch");
+  // Under a painting that stays in view, the visitor can go on browsing the scenes.
+  const staysInView = getComputedStyle($(".painting-holder")).position === "sticky";
+  if ((guessed !== undefined || !staysInView) && $(".paint").getBoundingClientRect().top < 0) $(".paint").scrollIntoView({ behavior: "smooth" });
 }
 
-// A browser may refuse storage, as some do inside a frame; the pad then works without it.
-function store() {
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(work));
-  } catch {}
+/** Gives one brush a colour, or takes it back with null. The palette beneath stays as it is. */
+function recolour(name, colour) {
+  const { [name]: _, ...others } = work.look.colours;
+  change({ look: { ...work.look, colours: colour ? { ...others, [name]: colour } : others } });
 }
 
-function stored() {
-  try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY));
-  } catch {}
+async function readFile(kind, file) {
+  const signal = latest(kind);
+  if (!file.size) throw new Error(`${file.name}: is empty`);
+  if (file.size > setup.maxFileBytes) throw new Error(`${file.name}: is over ${setup.maxFileBytes / 2 ** 20} MB`);
+  const { path } = await upload(file), result = await ask(`read-${kind}`, path, { signal, seconds: 120 });
+  if (kind === "mood") change({ look: remixed({ picture: result }) });
+  else begin(result);
 }
 
 // Controls
 
-function plain(width, height) {
-  return { width, height, ids: [setup.brushes[0].id], lengths: [width * height] };
-}
-
-function download(url, name) {
-  make("a", { href: url, download: name }).click();
-}
-
-function chip(action, value, text, background) {
-  const button = make("button", { className: "chip small" }), dot = make("span", { className: "dot" });
-  Object.assign(button.dataset, { action, value });
-  dot.style.background = background;
-  button.append(dot, text);
+function colourChip(name, colour) {
+  const button = make("button", { className: "chip small", ariaLabel: `Reset the colour of ${name}` });
+  Object.assign(button.dataset, { action: "uncolour", value: name });
+  button.append(make("span", { className: "dot", style: `background: ${colour}` }), `${name} ✕`);
   return button;
 }
 
 function showControls() {
-  const { sketch, look } = work;
-  const chosen = {
-    brush: pad.brush.name,
-    mood: look.picture ? "" : look.mood,
-    shape: `${sketch.width}x${sketch.height}`,
-  };
+  const { drawing: { sketch }, look } = work;
+  const chosen = { brush: pad.brush.name, tool: pad.tool, mood: look.picture ? "" : look.mood, shape: `${sketch.width}x${sketch.height}` };
   for (const button of element.querySelectorAll("button[data-action]")) {
     const { action, value } = button.dataset;
     if (action in chosen) button.ariaPressed = chosen[action] === value;
-    else if (action === "draw" || action === "fill") button.ariaPressed = pad.tool === action;
   }
   $("[data-action=undo]").disabled = !past.length;
   $("[data-action=redo]").disabled = !future.length;
@@ -146,46 +137,19 @@ function showControls() {
   if (look.picture) $(".mood-picture").src = look.picture;
   $(".colour-name").textContent = `Colour of ${pad.brush.name}…`;
   $(".colour").value = look.colours[pad.brush.name] ?? "#808080";
-  $(".colours").replaceChildren(
-    ...Object.entries(look.colours).map(([name, colour]) =>
-      Object.assign(chip("uncolour", name, `${name} ✕`, colour), { ariaLabel: `Reset the colour of ${name}` }),
-    ),
-  );
+  $(".colours").replaceChildren(...Object.entries(look.colours).map((entry) => colourChip(...entry)));
 }
 
-async function showMoods() {
-  for (const [name, colours] of Object.entries(await ask("moods", { sketch: work.sketch, seed: 0 }))) {
+/** A tall canvas on a phone leaves room for only one large pane: "sketch" or "painting". */
+function favour(pane) {
+  $(".paint").dataset.favoured = pane;
+}
+
+async function colourMoods() {
+  for (const [name, colours] of Object.entries(await ask("moods", null))) {
     const stops = colours.map((rgb) => `rgb(${rgb.map((level) => 255 * level)})`);
-    $(".moods").append(chip("mood", name, name[0].toUpperCase() + name.slice(1), `linear-gradient(${stops})`));
+    $(`[data-action=mood][data-value=${name}] .dot`).style.background = `linear-gradient(${stops})`;
   }
-  showControls();
-}
-
-async function showTakes() {
-  const grid = $(".takes"), { sketch } = work;
-  if ((grid.hidden = !grid.hidden)) return;
-  const takes = [1, 2, 3, 4].map((number) => {
-    const look = remixed({ seed: newSeed() });
-    return { look, button: make("button", { ariaLabel: `Take ${number}`, onclick: () => change({ look }) }) };
-  });
-  grid.replaceChildren(...takes.map((take) => take.button));
-  for (const { look, button } of takes) {
-    if (grid.hidden || !button.isConnected) return;
-    button.style.backgroundImage = `url(${await paint("paint", sketch, look)})`;
-  }
-}
-
-async function readFile(kind, file) {
-  if (!file.size) throw new Error(`${file.name}: is empty`);
-  if (file.size > setup.maxFileBytes) throw new Error(`${file.name}: is over ${setup.maxFileBytes / 2 ** 20} MB`);
-  const result = await ask(kind, (await upload(file)).path);
-  if (kind === "mood") change({ look: remixed({ picture: result }) });
-  else begin(result);
-}
-
-async function send(tab, painted) {
-  props.value = JSON.stringify({ ...(await mixed(work.sketch, work.look)), painted });
-  trigger(setup.sendEvents[tab]);
 }
 
 function setSize(size) {
@@ -193,41 +157,137 @@ function setSize(size) {
   pad.size = Number($(".size").value);
 }
 
+// What lies over the painting: four takes, or the replay
+
+function closeOverlays() {
+  latest("overlay");
+  $(".takes").hidden = $(".replay").hidden = true;
+  $(".replay video").pause();
+}
+
+async function showTakes() {
+  const grid = $(".takes"), wasOpen = !grid.hidden, { drawing } = work;
+  closeOverlays();
+  if (wasOpen) return;
+  const signal = latest("overlay"), takes = [1, 2, 3, 4].map((number) => {
+    const look = remixed({ seed: newSeed() });
+    return { look, button: make("button", { ariaLabel: `Take ${number}`, onclick: () => change({ look }) }) };
+  });
+  grid.replaceChildren(...takes.map((take) => take.button));
+  grid.hidden = false;
+  for (const { look, button } of takes) {
+    const { picture, palette } = await ask("paint", asRequest({ drawing, look }), { signal }).catch((error) => {
+      if (!signal.aborted) closeOverlays();
+      throw error;
+    });
+    look.palette = palette;
+    button.style.backgroundImage = `url(${picture})`;
+  }
+}
+
+let clip = null; // The latest replay: { work, format, file }.
+
+async function replayFile(format, signal) {
+  const shown = await easel.settled();
+  if (clip?.work !== shown || clip.format !== format) {
+    const file = await withStatus("Filming…", ask("replay", { ...asRequest(shown), format }, { signal, seconds: 120 }));
+    clip = { work: shown, format, file };
+  }
+  return clip.file;
+}
+
+async function showReplay() {
+  closeOverlays();
+  const video = $(".replay video"), file = await replayFile(CLIP_FORMAT, latest("overlay"));
+  URL.revokeObjectURL(video.src);
+  video.src = URL.createObjectURL(file);
+  $(".replay").hidden = false;
+  await video.play();
+}
+
+// Taking the painting away
+
+async function download(scale, format, name) {
+  const enlarge = async () => ask("download", { ...asRequest(await easel.settled()), scale, format }, { seconds: 120 });
+  botross.save(await withStatus("Enlarging…", enlarge()), name);
+}
+
+async function downloadSketch() {
+  await easel.settled();
+  $(".sketch").toBlob((file) => botross.save(file, "sketch.png"));
+}
+
+/** The share sheet opens only soon after a tap. The file is kept, so a second tap is in time. */
+async function share(blob, name) {
+  await navigator.share({ files: [new File([blob], name, { type: blob.type })] }).catch((error) => {
+    throw error.name === "NotAllowedError" ? new Error("It is ready. Tap Share again.") : error;
+  });
+}
+
+async function send(tab, painted) {
+  props.value = JSON.stringify({ ...asRequest(await easel.settled()), painted });
+  trigger(setup.sendEvents[tab]);
+}
+
+// Wiring
+
 const actions = {
-  brush: (name) => ((pad.brush = setup.brushes.find((brush) => brush.name === name)), showControls()),
-  draw: () => ((pad.tool = "draw"), showControls()),
-  fill: () => ((pad.tool = "fill"), showControls()),
+  brush(name) {
+    pad.brush = setup.brushes.find((brush) => brush.name === name);
+    setHint(pad.tool === "draw" ? pad.brush.hint : "");
+    showControls();
+  },
+  tool(name) {
+    pad.tool = name;
+    setHint({ draw: pad.brush.hint, exact: "Strokes stay as you draw them", fill: "Tap an area to fill it" }[name]);
+    showControls();
+  },
   resize: (step) => (setSize(pad.size + step), pad.showRing()),
   undo: () => travel(past, future),
   redo: () => travel(future, past),
-  clear: () => change({ sketch: plain(work.sketch.width, work.sketch.height) }),
-  shape: (size) => change({ sketch: pad.sketch.resized(...size.split("x").map(Number)).pack() }),
-  scene: async (index) => begin(await ask("scene", Number(index))),
-  surprise: async () => begin(await ask("surprise", { sketch: work.sketch, seed: newSeed() }), newSeed()),
+  clear() {
+    const { width, height } = work.drawing.sketch;
+    latest("start");
+    change({ drawing: new Drawing({ sketch: setup.empty }).resized(width, height) });
+  },
+  shape: (size) => change({ drawing: work.drawing.resized(...size.split("x").map(Number)) }),
+  scene: async (index) => begin(await ask("scene", Number(index), { signal: latest("start") })),
+  async surprise() {
+    const { width, height } = work.drawing.sketch;
+    begin(await ask("surprise", { width, height, seed: newSeed() }, { signal: latest("start") }), newSeed());
+  },
+  choose: (kind) => Object.assign($(".file"), { value: "", name: kind }).click(),
   take: () => change({ look: remixed({ seed: newSeed() }) }),
   takes: showTakes,
-  closeTakes: () => ($(".takes").hidden = true),
-  mood: (mood) => change({ look: remixed({ mood, picture: null }) }),
+  close: closeOverlays,
+  mood: (mood) => (latest("mood"), change({ look: remixed({ mood, picture: null }) })),
   uncolour: (name) => recolour(name, null),
-  choose: (kind) => Object.assign($(".file"), { value: "", name: kind }).click(),
-  download: async () => download(await withStatus("Enlarging…", paint("download", work.sketch, work.look)), "painting.png"),
-  save: () => download($(".sketch").toDataURL(), "sketch.png"),
+  favour,
+  replay: showReplay,
+  download: () => download(4, "png", "painting.png"),
+  print: () => download(8, "jpg", "painting-print.jpg"),
+  share: async () => share(await withStatus("Enlarging…", easel.sharpFile()), "painting.jpg"),
+  downloadClip: async () => botross.save(await replayFile("mp4"), "painting.mp4"),
+  shareClip: async () => share(await replayFile("mp4"), "painting.mp4"),
+  downloadSketch,
   send: (tab) => send(tab, true),
   sendSketch: (tab) => send(tab, false),
 };
-const perform = async (action, ...values) => work && actions[action](...values);
 
-$(".paint").onclick = (event) => {
-  const { action, value } = event.target.closest("[data-action]")?.dataset ?? {};
-  $(".problem").hidden = true;
-  if (action) perform(action, value).catch(report);
+$(".paint").onclick = async ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (!button || button.ariaBusy) return;
+  if (target.closest(".side")) favour(target.closest(".sketch-side") ? "sketch" : "painting");
+  if (button.matches(".once")) button.ariaBusy = true;
+  await Promise.try(actions[button.dataset.action], button.dataset.value).catch(report);
+  button.ariaBusy = null;
 };
 $(".size").oninput = (event) => {
   setSize(event.target.value);
-  pad.showRing({ x: pad.canvas.width / 2, y: pad.canvas.height / 2 });
+  pad.showRing([pad.canvas.width / 2, pad.canvas.height / 2]);
 };
 $(".size").onchange = () => ($(".ring").hidden = true);
-$(".colour").onchange = (event) => recolour(pad.brush.name, event.target.value).catch(report);
+$(".colour").onchange = (event) => recolour(pad.brush.name, event.target.value);
 $(".file").onchange = ({ target: { name, files } }) =>
   files.length && withStatus(`Reading ${files[0].name}…`, readFile(name, files[0])).catch(report);
 
@@ -235,26 +295,28 @@ document.addEventListener("keydown", (event) => {
   if (!element.offsetParent || event.altKey || event.target.matches("textarea, input[type=text]")) return;
   const keys = event.ctrlKey || event.metaKey
     ? { z: [event.shiftKey ? "redo" : "undo"], y: ["redo"] }
-    : { b: ["draw"], f: ["fill"], "[": ["resize", -6], "]": ["resize", 6], escape: ["closeTakes"] };
-  const command = keys[event.key.toLowerCase()];
-  if (!command) return;
+    : { b: ["tool", "draw"], e: ["tool", "exact"], f: ["tool", "fill"], "[": ["resize", -6], "]": ["resize", 6], escape: ["close"] };
+  const [action, value] = keys[event.key.toLowerCase()] ?? [];
+  if (!action) return;
   event.preventDefault();
-  perform(...command);
+  actions[action](value);
 });
 
 watch("value", () => {
   const { arrived } = JSON.parse(props.value);
-  if (arrived) begin(arrived);
+  if (arrived) latest("start"), begin(arrived);
 });
-// The palette arrives after the work was stored.
-addEventListener("pagehide", () => work && store());
 
-async function start() {
+function start() {
+  const canShare = matchMedia("(pointer: coarse)").matches && navigator.canShare?.({ files: [new File([], "a.jpg", { type: "image/jpeg" })] });
+  for (const button of element.querySelectorAll("[data-action^=share]")) button.hidden = !canShare;
   pad.brush = setup.brushes.find((brush) => brush.name === "pine") ?? setup.brushes[0];
   setSize($(".size").value);
-  const look = { seed: 0, mood: "auto", picture: null, colours: {}, palette: null };
-  show(stored() ?? { sketch: setup.opening, look });
-  if (work.look === look && setup.openingPicture) easel.hang(setup.openingPicture);
-  await withStatus("Mixing the paints…", showMoods());
+  setHint(pad.brush.hint ?? "Draw here");
+  setStatus("Mixing the paints…", true);
+  const stored = storedWork(), look = { seed: 0, mood: "auto", picture: null, colours: {}, palette: null };
+  show(stored ?? { drawing: new Drawing({ sketch: setup.opening }), look });
+  if (!stored && setup.openingPicture) easel.hang(setup.openingPicture);
+  easel.settled().then(colourMoods).catch(report);
 }
-start().catch(report);
+start();

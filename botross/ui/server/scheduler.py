@@ -2,23 +2,30 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from botross.ui.server.cores import share_cores
+from botross.ui.server.cores import release_cores, share_cores
 from botross.ui.server.limits import BusyError
 
-Kind = Literal["quick", "stroke", "preview", "file"]
-"""Palettes and scenes; the picture after a stroke; a picture during a stroke; an upload or a download."""
+Kind = Literal["quick", "stroke", "preview", "sharp", "file", "replay"]
+"""Scenes and swatches; the picture after a stroke, during one, and in a pause; an upload or a download; a clip."""
 
-CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "preview": 32, "file": 8}
+CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "preview": 2, "sharp": 2, "file": 8, "replay": 4}
 """How many jobs may wait."""
-WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "preview"), ("stroke",), ("file",))
+WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "preview"), ("stroke",), ("file",), ("replay", "sharp"))
 """The kinds that each thread takes, most urgent first."""
+LIVE: tuple[Kind, ...] = ("quick", "stroke", "preview")
+"""The kinds that take a moment. A visitor has one of these running at a time."""
+OPTIONAL: tuple[Kind, ...] = ("preview", "sharp")
+"""The kinds that the pad can do without. They are refused while the painter is needed for more than this."""
+CROWD = 4
+"""With this many visitors at work, optional jobs are refused."""
 PRESENT_SECONDS = 2.0
-"""After a request, cores are kept free for this long for the visitor's next stroke."""
+"""How long a visitor counts as at work after a stroke."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,8 @@ class _Job:
 class Scheduler:
     def __init__(self) -> None:
         self._waiting: list[_Job] = []
+        self._running: list[_Job] = []
+        self._last_strokes: dict[str, float] = {}
         self._changed = threading.Condition()
         for kinds in WORKERS:
             threading.Thread(target=self._serve, args=[kinds], daemon=True).start()
@@ -40,25 +49,47 @@ class Scheduler:
         """What `work()` returns. Cancelling the call drops the job if it has not started."""
         job = _Job(kind, work, visitor)
         with self._changed:
-            if sum(each.kind == kind and not each.result.cancelled() for each in self._waiting) >= CAPACITY[kind]:
+            self._waiting = [each for each in self._waiting if not each.result.cancelled()]
+            is_crowded = self._count_visitors(job) >= CROWD
+            if sum(each.kind == kind for each in self._waiting) >= CAPACITY[kind] or (kind in OPTIONAL and is_crowded):
                 raise BusyError
             self._waiting.append(job)
             self._changed.notify_all()
         return await asyncio.wrap_future(job.result)
+
+    def _count_visitors(self, job: _Job) -> int:
+        now = time.monotonic()
+        self._last_strokes = {who: at for who, at in self._last_strokes.items() if at > now - PRESENT_SECONDS}
+        if job.kind == "stroke":
+            self._last_strokes[job.visitor] = now
+        return len(self._last_strokes)
 
     def _serve(self, kinds: tuple[Kind, ...]) -> None:
         while True:
             job = self._next(kinds)
             if job.result.set_running_or_notify_cancel():
                 try:
-                    share_cores(job.visitor, PRESENT_SECONDS)
+                    # A slow job is a party of its own, so that it leaves cores for its visitor's next stroke.
+                    share_cores(job.visitor, PRESENT_SECONDS) if job.kind in LIVE else share_cores(job)
                     job.result.set_result(job.work())
                 except Exception as error:
                     job.result.set_exception(error)
+            release_cores(job)
+            with self._changed:
+                self._running.remove(job)
+                self._changed.notify_all()
 
     def _next(self, kinds: tuple[Kind, ...]) -> _Job:
         with self._changed:
-            while not (jobs := [job for kind in kinds for job in self._waiting if job.kind == kind]):
+            while not (
+                jobs := [job for kind in kinds for job in self._waiting if job.kind == kind and self._may_start(job)]
+            ):
                 self._changed.wait()
             self._waiting.remove(jobs[0])
+            self._running.append(jobs[0])
             return jobs[0]
+
+    def _may_start(self, job: _Job) -> bool:
+        return job.kind not in LIVE or not any(
+            other.visitor == job.visitor and other.kind in LIVE for other in self._running
+        )

@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 import gradio as gr
 from gradio.components import Component
 from PIL import Image
+from starlette.routing import Route
 
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
@@ -46,7 +47,7 @@ _as_file = partial(saved_picture, name="sent.png")
 
 
 @dataclass(frozen=True)
-class _Route:
+class _Delivery:
     trigger: Trigger
     to: str
     get_picture: Callable[..., ImageSource | None]
@@ -74,11 +75,13 @@ class Studio:
         self.current = ""
         """The tab that is being built."""
         self.theme_offer: ThemeOffer | None = None
+        self.http_routes: list[Route] = []
+        """What a tab's own script calls, apart from Gradio's events."""
         self._painter: Painter | None = None
         self._loading = threading.Lock()
         self._arrivals: dict[str, gr.State] = {}
         self._inboxes: dict[str, tuple[Component, Callable[[Image.Image], Any]]] = {}
-        self._routes: list[_Route] = []
+        self._deliveries: list[_Delivery] = []
 
     @property
     def painter(self) -> "Painter":
@@ -109,7 +112,7 @@ class Studio:
     ) -> None:
         """When the script of `page` triggers one of `event_names`, hand `get_picture(*inputs)` to that tab."""
         for to, event in self.event_names.items():
-            self._routes.append(_Route(getattr(page, event), to, get_picture, inputs, page))
+            self._deliveries.append(_Delivery(getattr(page, event), to, get_picture, inputs, page))
 
     @property
     def event_names(self) -> dict[str, str]:
@@ -121,7 +124,7 @@ class Studio:
         with gr.Row(elem_classes="send-row"):
             for to in self.others:
                 button = gr.Button(f"Send to {to.title()}", size="sm", min_width=90)
-                self._routes.append(_Route(button.click, to, lambda path: path, [file], shown))
+                self._deliveries.append(_Delivery(button.click, to, lambda path: path, [file], shown))
 
     @contextmanager
     def tab(self, name: str, app: gr.Blocks) -> Iterator[None]:
@@ -136,26 +139,26 @@ class Studio:
 
     def connect(self) -> None:
         """Wire senders to receivers, once every tab exists."""
-        for route in self._routes:
-            self._connect(route)
+        for delivery in self._deliveries:
+            self._connect(delivery)
 
-    def _connect(self, route: _Route) -> None:
-        inbox, convert = self._inboxes[route.to]
-        arrivals = self._arrivals[route.to]
+    def _connect(self, delivery: _Delivery) -> None:
+        inbox, convert = self._inboxes[delivery.to]
+        arrivals = self._arrivals[delivery.to]
 
         @job
         def deliver(count: int, *values: Any) -> tuple[Any, int, gr.Tabs]:
-            picture = route.get_picture(*values)
+            picture = delivery.get_picture(*values)
             if picture is None:
                 raise BotRossError("There is no picture to send yet.")
-            return convert(load_image(picture, max_side=MAX_SHOWN_SIDE)), count + 1, gr.Tabs(selected=route.to)
+            return convert(load_image(picture, max_side=MAX_SHOWN_SIDE)), count + 1, gr.Tabs(selected=delivery.to)
 
-        delivered = route.trigger(
+        delivered = delivery.trigger(
             deliver,
-            [arrivals, *route.inputs],
+            [arrivals, *delivery.inputs],
             [inbox, arrivals, self.strip],
             show_progress="minimal",
-            show_progress_on=route.shown,
+            show_progress_on=delivery.shown,
             concurrency_id=PICTURE_QUEUE,
             api_visibility="private",
         )

@@ -1,6 +1,7 @@
 """The pad's route takes only what the pad would send, and only so much of it."""
 
 import asyncio
+import json
 
 import numpy as np
 import pytest
@@ -8,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES
-from botross.ui.paint.pad_messages import Sketch, pack_sketch
+from botross.ui.paint.pad_messages import Sketch, Work, canvas_size, on_canvas, pack_sketch
 from botross.ui.paint.pad_server import PadServer
 from botross.ui.shared.studio import Studio
 
 SKY = {"width": 448, "height": 336, "ids": [3], "lengths": [448 * 336]}
-REQUEST = {"sketch": SKY, "seed": 0, "palette": [[[0.5] * 3] * 2] * len(BRUSHES)}
+DAB = {"brush": BRUSH_IDS["pine"], "width": 8, "points": [[5, 5]]}
 
 
 @pytest.fixture(scope="module")
@@ -22,14 +23,24 @@ def server():
 
 
 @given(st.integers(1, 1024), st.integers(1, 1024))
-def test_a_sketch_of_any_shape_fits_the_pad(width, height):
-    labels = np.full((height, width), 3, np.uint8)
-    assert (Sketch(**pack_sketch(labels)).labels(BRUSHES) == 3).all()
+def test_a_sketch_of_any_shape_fits_the_pad_and_then_keeps_its_size(width, height):
+    labels = on_canvas(np.full((height, width), 3, np.uint8))
+    assert (Sketch(**pack_sketch(labels)).unpack() == 3).all()
+    assert canvas_size(*labels.shape[::-1]) == labels.shape[::-1]
+    assert canvas_size(464, 336) == (464, 336)
 
 
 def test_packing_loses_nothing():
     labels = np.random.default_rng(0).choice(list(BRUSH_IDS.values()), (336, 448)).astype(np.uint8)
-    assert np.array_equal(Sketch(**pack_sketch(labels)).labels(BRUSHES), labels)
+    assert np.array_equal(Sketch(**pack_sketch(labels)).unpack(), labels)
+
+
+def test_a_fill_sees_what_the_strokes_before_it_became():
+    ridge = {"brush": BRUSH_IDS["mountain"], "width": 8, "points": [[40, 250], [220, 60], [400, 250]]}
+    fill = {"tool": "fill", "brush": BRUSH_IDS["rock"], "width": 8, "points": [[220, 62]]}
+    mountain, rock = (Work(sketch=SKY, marks=marks).labels(BRUSHES) for marks in ([ridge], [ridge, fill]))
+    assert rock[180, 220] == BRUSH_IDS["rock"]
+    assert np.array_equal(rock == BRUSH_IDS["rock"], mountain == BRUSH_IDS["mountain"])
 
 
 @pytest.mark.parametrize(
@@ -37,13 +48,17 @@ def test_packing_loses_nothing():
     [
         ("sing", 1, "no such action"),
         ("paint", None, "not valid"),
-        ("paint", REQUEST | {"sketch": SKY | {"width": 100_000}}, "not valid"),
-        ("paint", REQUEST | {"sketch": SKY | {"lengths": [5]}}, "do not make a canvas"),
-        ("paint", REQUEST | {"sketch": SKY | {"ids": [99]}}, "brush that this painter lacks"),
-        ("paint", REQUEST | {"palette": []}, "does not match"),
-        ("sketch", __file__, "not uploaded"),
+        ("paint", {"sketch": SKY | {"width": 100_000}}, "not valid"),
+        ("paint", {"sketch": SKY | {"lengths": [5]}}, "do not make a canvas"),
+        ("paint", {"sketch": SKY | {"ids": [99]}}, "brush that this painter lacks"),
+        ("paint", {"sketch": SKY, "marks": [DAB | {"brush": 99}]}, "brush that this painter lacks"),
+        ("paint", {"sketch": SKY, "marks": [DAB | {"points": [[10**9, 0]]}]}, "not valid"),
+        ("paint", {"sketch": SKY, "marks": [DAB] * 1000}, "not valid"),
+        ("paint", {"sketch": SKY, "look": {"palette": [None]}}, "does not match"),
+        ("read-start", __file__, "not uploaded"),
     ],
 )
 def test_a_bad_request_is_answered_with_its_cause(server, action, request_, cause):
-    reply = asyncio.run(server.answer({"action": action, "request": request_, "visitor": "me"}))
-    assert cause in reply["error"]
+    reply = asyncio.run(server.answer(action, json.dumps(request_).encode(), "me"))
+    assert reply.status_code == 400
+    assert cause in json.loads(reply.body)["error"]

@@ -1,6 +1,7 @@
 """The Paint tab in Chromium, with the bundled painter."""
 
 import base64
+import json
 import sys
 from types import SimpleNamespace
 
@@ -8,17 +9,21 @@ import numpy as np
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
-from PIL import Image
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from botross import Painter
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.core.images import load_image
 from botross.data.examples import list_examples
+from botross.painting.sketches.blanks import empty_landscape
 from botross.painting.sketches.reading import read_sketch
+from botross.ui.paint.pad_messages import pack_sketch
 from botross.ui.shared.picture_input import picture_input
 
-SKY, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "pine", "cabin", "lake"))
+SKY, GRASS, MOUNTAIN, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "grass", "mountain", "pine", "cabin", "lake"))
+RELEASED_IDS = (3, 201, 17, 205, 203, 204, 206, 5, 18, 10, 14, 53, 202, 26, 22, 61, 114, 27)
+"""The brushes of version 0.1.0, by which it stored the visitor's work."""
 
 
 def build_other(studio):
@@ -40,6 +45,8 @@ def pixels(page, selector):
 
 
 def sketch(page):
+    """What the pad shows once the server has answered."""
+    expect(page.locator(".painting")).to_have_attribute("data-stage", "full")
     return read_sketch(pixels(page, ".sketch"), BRUSHES)
 
 
@@ -63,10 +70,11 @@ def place(page, x, y):
     return {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
 
 
-def stroke(page, start, end):
+def stroke(page, start, *points):
     page.mouse.move(**place(page, *start))
     page.mouse.down()
-    page.mouse.move(**place(page, *end), steps=3)
+    for point in points:
+        page.mouse.move(**place(page, *point))
     page.mouse.up()
 
 
@@ -87,11 +95,13 @@ def test_draw_change_brush_change_tab_undo_reload_and_download(address, open_pag
     opening, before = sketch(page), painting(page)
     assert before.std() > 10
 
+    press(page, "Exact")
     stroke(page, (0.1, 0.1), (0.15, 0.2))
     first = sketch(page)
     assert first[50, 56] == PINE
+    assert (first != opening).sum() < 1000
     change = np.abs(painting(page) - before).mean(axis=2)
-    assert change[35:65, 45:65].mean() > 10
+    assert change[40:60, 50:60].mean() > 10
     assert change[:, 260:].mean() < 2  # In bf16, rounding alone moves the far pixels by about one level.
 
     press(page, "cabin")
@@ -116,44 +126,55 @@ def test_draw_change_brush_change_tab_undo_reload_and_download(address, open_pag
     page.reload()
     assert alike(painting(page), shown)
     assert download(page, "Download sketch").tobytes() == draw_labels(first).tobytes()
+    expect(page.locator(".sharp")).to_have_js_property("naturalWidth", 4 * 448)
     enlarged = download(page, "Download painting")
-    assert enlarged.size == Painter.from_pretrained().paint(first, scale=2).size
+    assert enlarged.size == (4 * 448, 4 * 336)
     assert np.abs(np.array(enlarged.resize((448, 336))) - shown).mean() < 8
 
 
-def test_a_phone_shows_it_all_and_draws_by_touch(address, open_page):
-    page = open_page(address, phone=True, dark=True)
-    for selector in (".sketch", ".painting", ".brushes", ".tools"):
-        expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-
-    fingers = page.context.new_cdp_session(page)
-    for _ in range(2):
-        press(page, "Clear")
-        assert (sketch(page) == SKY).all()
-        for kind, points in [("Start", [(0.5, 0.9)]), ("Move", [(0.5, 0.5)]), ("Move", [(0.5, 0.1)]), ("End", [])]:
-            touches = [place(page, *point) for point in points]
-            fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
-        assert (sketch(page)[40:300, 224] == PINE).all()
-    assert page.evaluate("scrollY") == 0
-    assert painting(page).shape == (336, 448, 3)
-
-
-def test_fill_size_shapes_and_drawing_by_keyboard(address, open_page):
-    page = open_page(address)
+def test_strokes_become_things_and_none_is_lost_with_the_connection(address, relay, open_page):
+    line = relay(address)
+    page = open_page(line.address)
     press(page, "Clear")
-    page.get_by_label("Brush size").fill("10")
-    stroke(page, (0.001, 0.5), (0.999, 0.5))
+    assert np.array_equal(sketch(page), empty_landscape((448, 336), BRUSHES))
+    press(page, "mountain")
+    stroke(page, (0.1, 0.55), (0.4, 0.15), (0.7, 0.55))
+    mountain = sketch(page)
+    assert mountain[140, 180] == MOUNTAIN
+
+    line.cut()
+    press(page, "cabin")
+    stroke(page, (0.7, 0.7), (0.7, 0.9), (0.9, 0.9), (0.9, 0.7))
+    stroke(page, (0.68, 0.72), (0.8, 0.58), (0.92, 0.72))
+    press(page, "Night")
+    expect(page.locator("#banner")).to_contain_text("No connection")
+    line.restore()
+    assert (sketch(page)[140, 180], sketch(page)[260, 358]) == (MOUNTAIN, CABIN)
+    expect(page.locator("#banner")).to_be_hidden()
+    for _ in range(3):
+        press(page, "Undo")
+    assert np.array_equal(sketch(page), mountain)
+
+    press(page, "Exact")
+    stroke(page, (0.001, 0.85), (0.999, 0.85))
     press(page, "lake")
     press(page, "Fill")
-    page.mouse.click(**place(page, 0.5, 0.9))
-    assert [(sketch(page)[:, 100] == brush).sum() for brush in (SKY, PINE, LAKE)] == [163, 10, 163]
+    page.mouse.click(**place(page, 0.5, 0.97))
+    assert sketch(page)[[260, 286, 320], 100].tolist() == [GRASS, CABIN, LAKE]
 
-    press(page, "cabin")
+    filled = sketch(page)
+    press(page, "pine")
     page.locator(".sketch").focus()
-    for key in ("b", "ArrowLeft", "Shift+ArrowUp", "Shift+ArrowUp"):
+    for key in ("e", "ArrowLeft", "Shift+ArrowUp"):
         page.keyboard.press(key)
-    assert sketch(page)[290, 216] == CABIN
+    page.keyboard.down("Shift")
+    for _ in range(3):
+        page.keyboard.press("ArrowUp")
+    page.keyboard.up("Shift")
+    assert sketch(page)[296, 216] == PINE
+    press(page, "Undo")
+    press(page, "Undo")
+    assert np.array_equal(sketch(page), filled)
 
     for name, shape in [("Wide", (272, 544)), ("Tall", (448, 336))]:
         press(page, name)
@@ -161,13 +182,70 @@ def test_fill_size_shapes_and_drawing_by_keyboard(address, open_page):
         assert painting(page).shape[:2] == pytest.approx(shape, rel=0.01)
 
 
+def test_a_phone_in_a_spaces_frame_shows_it_all_and_draws_by_touch(address, open_page):
+    frame = open_page(address, phone=True, dark=True, framed=True)
+    frame.wait_for_function("innerHeight === 664 - 50")
+    for selector in (".sketch", ".painting", ".brushes"):
+        expect(frame.locator(selector)).to_be_in_viewport(ratio=0.99)
+    press(frame, "Clear")
+    empty, fingers = sketch(frame), frame.page.context.new_cdp_session(frame.page)
+
+    def touch(*steps):
+        for kind, *points in (*steps, ["End"]):
+            touches = [place(frame, *point) | {"id": finger} for finger, point in enumerate(points)]
+            fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+
+    touch(("Start", (0.5, 0.9)), ("Move", (0.5, 0.5)), ("Move", (0.5, 0.1)))
+    assert (sketch(frame)[60:260, 224] == PINE).all()
+    assert (sketch(frame)[220] == PINE).sum() > 40
+    press(frame, "Undo")
+    touch(("Start", (0.3, 0.5)), ("Start", (0.3, 0.5), (0.7, 0.5)), ("Move", (0.32, 0.5), (0.68, 0.5)))
+    assert np.array_equal(sketch(frame), empty)
+
+    frame.get_by_role("button", name="Tall").scroll_into_view_if_needed()
+    expect(frame.locator(".painting")).to_be_in_viewport(ratio=0.99)
+    press(frame, "Tall")
+    assert frame.locator(".sketch").bounding_box()["width"] > 240
+    frame.page.set_viewport_size({"width": 320, "height": 664})
+    overflowing = "button => button.scrollWidth > button.clientWidth || button.getBoundingClientRect().right > 320"
+    assert not frame.locator(".side button:visible").evaluate_all(f"all => all.filter({overflowing}).length")
+
+
+def test_a_released_versions_work_opens_and_an_idle_page_overwrites_nothing(address, open_page):
+    labels = np.full((336, 464), SKY, np.uint8)
+    labels[200:] = LAKE
+    palette = [[[0.1, 0.1, 0.1], [0.2, 0.2, 0.2]]] * len(RELEASED_IDS)
+    look = {"seed": 5, "mood": "winter", "picture": None, "colours": {"sky": "#ff2000"}, "palette": palette}
+    key = "-".join(map(str, ["botross-paint", *RELEASED_IDS]))
+    idle = open_page(address)
+    painting(idle)
+    idle.evaluate(
+        "item => localStorage.setItem(...item)", [key, json.dumps({"sketch": pack_sketch(labels), "look": look})]
+    )
+    idle.reload()
+    assert np.array_equal(sketch(idle), labels)
+    assert painting(idle)[220:].mean() < 70
+    assert painting(idle)[:150, :, 0].mean() > 180
+    assert download(idle, "Download sketch").size == (464, 336)
+
+    busy = idle.context.new_page()
+    busy.goto(address)
+    stroke(busy, (0.5, 0.2), (0.5, 0.7))
+    drawn = sketch(busy)
+    busy.close()
+    idle.reload()
+    assert np.array_equal(sketch(idle), drawn)
+    assert PINE in drawn
+
+
 def test_moods_colours_and_takes(address, open_page, tmp_path):
     page = open_page(address)
-    labels = sketch(page)
-    press(page, "Summer")
-    summer = painting(page)
+    press(page, "Auto")
+    painting(page)
+    press(page, "Clear")  # The colours hold still, so they are no longer those that Auto would choose.
+    labels, before = sketch(page), painting(page)
     press(page, "Night")
-    assert painting(page).mean() < summer.mean() - 20
+    assert painting(page).mean() < before.mean() - 20
     press(page, "Undo")
 
     press(page, "sky")
@@ -178,11 +256,11 @@ def test_moods_colours_and_takes(address, open_page, tmp_path):
     assert red > blue + 60
     reset.click()
     expect(reset).to_be_hidden()
-    assert alike(painting(page), summer)
+    assert alike(painting(page), before)
 
     press(page, "Pick from four")
     press(page, "Take 3")
-    assert np.abs(painting(page) - summer).mean() > 2
+    assert np.abs(painting(page) - before).mean() > 2
 
     Image.new("RGB", (60, 40), "#c04010").save(tmp_path / "rust.png")
     choose(page, "Mood of a picture…", tmp_path / "rust.png")
@@ -194,27 +272,38 @@ def test_moods_colours_and_takes(address, open_page, tmp_path):
 
 def test_ways_to_start(address, open_page, tmp_path):
     page = open_page(address)
-    undo = page.get_by_role("button", name="Undo")
+    undo, hint = page.get_by_role("button", name="Undo"), page.locator(".hint")
     opening = sketch(page)
+    Image.fromarray(painting(page).astype(np.uint8)).save(photo := tmp_path / "<b>photo.jpg")
+    drawing = Image.new("RGB", (448, 336), "white")
+    ImageDraw.Draw(drawing).line([(20, 220), (200, 60), (420, 220)], "grey", 5)
+    drawing.save(tmp_path / "drawing.png")
+    for file, is_right in [
+        (photo, lambda labels: (labels == opening).mean() > 0.3),
+        (tmp_path / "drawing.png", lambda labels: labels[150, 200] == MOUNTAIN),
+    ]:
+        choose(page, "Upload a picture", file)
+        expect(undo).to_be_enabled()
+        expect(hint).to_contain_text("This is a guess")
+        assert is_right(sketch(page))
+        undo.click()
+
+    held = []
+    page.route("**/upload*", lambda route: held.append(route), times=1)
+    choose(page, "Upload a picture", photo)
     for name in ("Surprise me", list_examples("sketches")[1].title):
         press(page, name)
         expect(undo).to_be_enabled()
         assert (sketch(page) != opening).mean() > 0.1
         undo.click()
-
-    photo = tmp_path / "<b>photo.jpg"
-    Image.fromarray(painting(page).astype(np.uint8)).save(photo)
-    choose(page, "Upload sketch", photo)
-    expect(page.locator(".problem")).to_contain_text("looks like a photograph")
-    assert np.array_equal(sketch(page), opening)
-    choose(page, "Start from a photo", photo)
-    expect(undo).to_be_enabled()
-    assert (sketch(page) == opening).mean() > 0.3
-    undo.click()
+    held[0].continue_()
+    expect(page.locator(".status")).to_be_empty()
+    expect(undo).to_be_disabled()
 
     draw_labels(opening[:, ::-1]).save(tmp_path / "mine.png")
-    choose(page, "Upload sketch", tmp_path / "mine.png")
+    choose(page, "Upload a picture", tmp_path / "mine.png")
     expect(undo).to_be_enabled()
+    expect(hint).to_be_empty()
     assert np.array_equal(sketch(page), opening[:, ::-1])
 
     press(page, "Send to Other")
@@ -225,7 +314,20 @@ def test_ways_to_start(address, open_page, tmp_path):
     assert 0.3 < (sketch(page) == opening[:, ::-1]).mean() < 1
 
 
-def test_the_endpoints_match_the_library(address, tmp_path):
+def test_the_replay_plays_and_saves(address, open_page, monkeypatch):
+    monkeypatch.setattr("botross.painting.replay.clip.FRAMES", 12)
+    page = open_page(address)
+    press(page, "Clear")
+    press(page, "Watch it being painted")
+    page.wait_for_function("document.querySelector('.replay video').currentTime > 0")
+    with page.expect_download() as event:
+        press(page, "Save the clip")
+    assert event.value.path().read_bytes()[4:8] == b"ftyp"
+    page.keyboard.press("Escape")
+    expect(page.locator(".replay")).to_be_hidden()
+
+
+def test_the_endpoints_match_the_library(address, tmp_path, monkeypatch):
     client, scene = Client(address, download_files=tmp_path), list_examples("sketches")[0].path
     painter = Painter.from_pretrained()
     assert painter.brushes == BRUSHES
@@ -233,5 +335,9 @@ def test_the_endpoints_match_the_library(address, tmp_path):
         result = client.predict(handle_file(scene), **options, api_name="/paint")
         assert alike(load_image(result), painter.paint(scene, **options))
     assert SKY in read_sketch(client.predict(handle_file(result), api_name="/blobify"), BRUSHES)
+    monkeypatch.setattr("botross.painting.replay.clip.FRAMES", 12)
+    with Image.open(client.predict(handle_file(scene), **options, format="webp", api_name="/make_replay")) as clip:
+        clip.seek(clip.n_frames - 1)
+        assert np.abs(np.array(clip.convert("RGB"), float) - load_image(result)).mean() < 5
     with pytest.raises(AppError, match="looks like a photograph"):
         client.predict(handle_file(result), api_name="/paint")

@@ -47,6 +47,19 @@ def test_strokes_go_first_and_a_full_line_says_busy(line):
     assert line(steps) == ["one", "two", "preview"]
 
 
+def test_a_crowd_gets_no_previews(line, monkeypatch):
+    monkeypatch.setattr(scheduler, "CROWD", 2)
+    monkeypatch.setattr(scheduler, "PRESENT_SECONDS", 600)
+
+    async def steps(ask):
+        await ask("stroke", "a", "one")
+        await ask("stroke", "b", "two")
+        with pytest.raises(BusyError):
+            await (await ask("preview", "a", "preview"))
+
+    assert line(steps) == ["one", "two"]
+
+
 def test_a_visitor_who_hangs_up_gives_up_their_place(line):
     async def steps(ask):
         left = await ask("stroke", "a", "left")

@@ -90,11 +90,8 @@ def as_file(path):
     return {"path": str(path), "meta": {"_type": "gradio.FileData"}}
 
 
-def ask_pad(http, config, action, request):
-    (pad,) = (each["id"] for each in config["components"] if each["props"].get("server_fns"))
-    message = {"action": action, "request": request, "visitor": "asker"}
-    body = {"data": message, "component_id": pad, "session_hash": "asker", "fn_name": "answer"}
-    return http.post("/component_server", json=body).json()
+def ask_pad(http, action, request):
+    return http.post(f"/pad/{action}", json=request).json()
 
 
 @pytest.mark.parametrize("name", ["paint", *filter(str.islower, botross.__all__)])
@@ -104,7 +101,7 @@ def test_an_endpoint_has_its_functions_names_and_defaults(http, name):
     expected = {each.name: None if each.default is each.empty else each.default for each in declared}
     listed = http.get("/info").json()["named_endpoints"][f"/{name}"]["parameters"]
     offered = {each["parameter_name"]: each["parameter_default"] for each in listed}
-    for only_one_side in ("self", "device", "progress", "mood_from"):
+    for only_one_side in ("self", "device", "progress", "mood_from", "palette", "format"):
         expected.pop(only_one_side, None)
         offered.pop(only_one_side, None)
     assert offered == expected
@@ -120,8 +117,8 @@ def test_no_input_takes_a_path_on_the_server(http, config, file_inputs, tmp_path
     for named in (private, roundabout, http.base_url.join("/favicon.ico")):
         assert "not uploaded here" in outcome(http, event, data(as_file(named)))["error"]
         assert http.get(f"/file={named}").status_code in (403, 404)
-        for action in ("sketch", "photo", "mood"):
-            assert "not uploaded here" in ask_pad(http, config, action, str(named))["error"]
+        for action in ("read-start", "read-mood"):
+            assert "not uploaded here" in ask_pad(http, action, str(named))["error"]
 
 
 def test_too_many_pixels_are_refused_from_the_header_alone(http, config):
@@ -140,7 +137,7 @@ def test_too_many_pixels_are_refused_from_the_header_alone(http, config):
     ]
     events = {event["api_name"]: event for event in config["dependencies"]}
     errors = [outcome(http, events[name], data)["error"] for name, data in calls]
-    errors += [ask_pad(http, config, action, huge["path"])["error"] for action in ("sketch", "photo", "mood")]
+    errors += [ask_pad(http, action, huge["path"])["error"] for action in ("read-start", "read-mood")]
     for error in errors:
         assert "mine.png: is larger than the limit of 120 megapixels" in error
         assert "/" not in error
@@ -151,7 +148,7 @@ def in_each_place(odd, usual):
 
 
 def test_too_many_bytes_or_files_are_refused(http, config, monkeypatch):
-    assert http.post("/component_server", json={"data": "x" * limits.MAX_REQUEST_BYTES}).status_code == 413
+    assert http.post("/pad/paint", json="x" * limits.MAX_REQUEST_BYTES).status_code == 413
     assert http.post("/upload", files={"files": ("a.png", bytes(limits.MAX_FILE_BYTES + 1))}).status_code == 413
     (event,) = (each for each in config["dependencies"] if each["api_name"] == "find_themes")
     monkeypatch.setattr("botross.ui.shared.collection_picker.MAX_FILES", 2)
