@@ -187,7 +187,9 @@ class Trainer:
 
     def _generator(self, like: torch.nn.Module | None, palettes: int = 1) -> Generator:
         brushes = [(brush.name, brush.id, brush.colour) for brush in self.brushes]
-        settings = self.template.generator.settings if self.template else {"widths": self.options.widths}
+        settings: dict[str, Any] = (
+            self.template.generator.settings if self.template else {"widths": self.options.widths}
+        )
         generator = Generator(**settings | {"brushes": brushes, "side": self.options.side, "palettes": palettes})
         if like:  # with other brushes, the layers that read the sketch may not fit, and start afresh
             own = generator.state_dict()

@@ -32,3 +32,8 @@ def by_fan_in(weights: Iterable[Tensor]) -> dict[float, list[Tensor]]:
         fan_in = weight[0].numel() if weight.ndim > 1 else 64
         groups.setdefault(fan_in**-0.5, []).append(weight)
     return groups
+
+
+def one_group(weights: Iterable[Tensor]) -> dict[float, list[Tensor]]:
+    """All weights at the full learning rate."""
+    return {1.0: [*weights]}

@@ -11,6 +11,7 @@ from botross.train.baselines.pix2pix import Pix2Pix, Pix2PixLoss
 from botross.train.data.batches import Batches
 from botross.train.gan.step import TrainStep
 from botross.train.loop import Trainer
+from botross.train.optimising import one_group
 from botross.train.outputs import save_previews
 
 
@@ -24,7 +25,7 @@ class BaselineTrainer(Trainer):
 
     def _train_step(self) -> TrainStep:
         loss = Pix2PixLoss(len(self.brushes), adversarial=self.options.method == "pix2pix")
-        return TrainStep(self.accelerator, Pix2Pix(self.brushes), loss, (0.5, 0.999), lambda each: {1.0: [*each]})
+        return TrainStep(self.accelerator, Pix2Pix(self.brushes), loss, (0.5, 0.999), one_group)
 
     def _preview(self) -> None:
         save_previews(self.run, cast(Pix2Pix, self.train_step.average).paint, self.data, self.step)

@@ -57,7 +57,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
         odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, rare).any()) for sample in samples])
         self.odds = odds / odds.sum()
         # Composed sketches would ask a model of other pictures for things that it has never seen.
-        self.knows_landscapes = self.is_landscape and (colourist.layouts.sum((0, 2)) > 0).mean() > 0.8
+        self.knows_landscapes = self.is_landscape and bool((colourist.layouts.sum((0, 2)) > 0).mean() > 0.8)
 
     def __getitem__(self, step: int) -> Batch:
         cv2.setNumThreads(0)

@@ -163,10 +163,12 @@ def _distances(codes: Sequence[int] | Values, others: Sequence[int]) -> NDArray[
 def _commonest(areas: Counter[int]) -> list[int]:
     """The commonest colour of each group of like ones."""
     codes, counts = np.array(areas.most_common(), np.int32).reshape(-1, 2).T
-    found, least = [], _LEAST_SHARE * counts.sum()
+    found: list[int] = []
+    least = _LEAST_SHARE * counts.sum()
     while len(codes) and len(found) < LEFT_OUT:
         like = _distances(codes, [codes[0]])[:, 0] <= _NOISE
-        found += [int(codes[0])] * bool(counts[like].sum() >= least)
+        if counts[like].sum() >= least:
+            found.append(int(codes[0]))
         codes, counts = codes[~like], counts[~like]
     return found
 

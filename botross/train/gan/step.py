@@ -9,7 +9,7 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from botross.core.runtime import has_fast_bf16
-from botross.train.optimising import by_fan_in, update_average
+from botross.train.optimising import by_fan_in, one_group, update_average
 
 Losses = dict[str, Tensor]
 _EAGER_STEPS = 3  # before a CUDA graph is recorded: they compile, choose kernels and create the optimisers' state
@@ -59,7 +59,7 @@ class TrainStep:
 
         # The rates are tensors, so that a replayed step sees their new values.
         self.hyperparameters = torch.zeros(len(Hyperparameters._fields), device=device)
-        grouped = groups(generator.parameters()), {1.0: [*objective.critic.parameters()]}
+        grouped = groups(generator.parameters()), one_group(objective.critic.parameters())
         self.shares = [torch.tensor([*group], device=device) for group in grouped]
         self.rates = [torch.zeros_like(shares) for shares in self.shares]
         self.optimisers = [
