@@ -40,13 +40,14 @@ def empty_landscape(size: tuple[int, ...], brushes: Sequence[Brush], horizon: fl
     if paints_landscapes(brushes):
         ids = {brush.name: brush.id for brush in brushes}
         edge = height * (horizon + 0.012 * np.sin(np.linspace(0.5, 7, width)))
-        labels[:] = np.where(below(labels, edge), ids["grass"], ids["sky"])
+        labels[:] = ids["sky"]
+        np.copyto(labels, ids["grass"], where=below(labels, edge))
     return labels
 
 
 def is_empty_landscape(labels: Labels, brushes: Sequence[Brush]) -> bool:
     """Whether this is `empty_landscape`, give or take the pixel or two by which resizing moves its horizon."""
-    rows, _ = np.nonzero(labels != empty_landscape(labels.shape[::-1], brushes))
+    rows = np.flatnonzero(labels != empty_landscape(labels.shape[::-1], brushes)) // labels.shape[1]
     return len(rows) < 2 * labels.shape[1] and bool((abs(rows / labels.shape[0] - HORIZON) < 0.02).all())
 
 

@@ -44,6 +44,8 @@ def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush])
     for ink in behind + lying:
         things.append((_BACKDROP | _LYING)[ink.brush](ink, scene))
         scene.paint(things[-1])
+    if not inks[0].turn:  # In a picture, scraps of the land show through outlines. They are not hidden things.
+        things.clear()
     things += _stand_up([ink for ink in rest if ink not in behind + lying], scene)
 
     # Nothing that was drawn may vanish, so whatever ended up hidden comes to the front.

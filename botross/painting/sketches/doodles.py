@@ -12,8 +12,8 @@ from botross.painting.sketches.ink import Ink
 from botross.painting.sketches.masks import Mask, components, depth_in, rim, share, thickness, unit_of
 
 WORKING_SIDE = 512
-_FATTEST_PEN = 0.13
-"""As a share of the canvas's unit. Anything thicker is a filled area."""
+_FATTEST_PEN, _FATTEST_THING = 0.13, 0.33
+"""As shares of the canvas's unit: the thickest line, and the thickest blot that fat lines run together into."""
 _ALWAYS_THIN = ("sky", "cloud", "trunk", "fence", "river", "path", "waterfall")
 
 
@@ -31,8 +31,8 @@ def complete_doodle(marks: Labels, brushes: Sequence[Brush]) -> Labels:
     if drawn:
         inked = np.logical_or.reduce(list(drawn.values()))
         has_lines = _has_lines(drawn, ~inked if sky is None or on_sky else ~inked & ~sky)
-        fattest = thickness(inked) / unit_of(inked) / _FATTEST_PEN
-        if (has_lines and fattest < 2.5) if on_sky else (has_lines or fattest < 1):
+        has_areas = inked[-1].mean() > 0.5 or max(map(thickness, drawn.values())) > _FATTEST_THING * unit_of(inked)
+        if (has_lines and not has_areas) if on_sky else (has_lines or not has_areas):
             return complete(inks_of(drawn), None, brushes)
     return fill_blanks(marks, brushes)
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botross.painting.sketches.masks import Box, Mask, box_of, closed, components, unit_of, widened
 
@@ -27,7 +28,7 @@ class Ink:
     mask: Mask
     core: Mask
     """The middle of the strokes. Fat strokes that touch are still apart here."""
-    turns: np.ndarray | None = None
+    turns: NDArray[np.uint16] | None = None
     """For each pixel, the number of the last stroke that covered it, where the order of drawing is known."""
 
     @cached_property
@@ -52,7 +53,7 @@ class Ink:
         unit = unit_of(self.mask)
         across, down = (gap * unit / 2 for gap in _GAPS.get(self.brush, _USUAL_GAPS))
         joined = self.mask
-        if hiding is not None and self.brush in ("grass", "snow", "sea", "mountain", "woods"):
+        if hiding is not None and self.brush in ("grass", "snow", "sea", "lake", "mountain", "woods"):
             joined = joined | (closed(widened(self.mask, 0, down), _HIDDEN_GAP * unit, 0) & hiding)
         groups = [self.within(group) for group in components(widened(joined, across, down))]
         things: list[Self] = []
@@ -73,10 +74,10 @@ class Ink:
         inside = outer.left < box.x < outer.right and outer.top < box.y < outer.bottom
         return inside and self.brush in ("cabin", "lake", "cloud", "rock", "sun", "pine")
 
-    def side_by_side(self, dip: float) -> list[Self]:
-        """Split touching trees at each valley of their top that is deeper than `dip`, a share of their height."""
-        core = box_of(self.core)
-        part = closed(self.core, 0.025 * unit_of(self.mask), 0)[core.window()]
+    def side_by_side(self, outline: Mask, dip: float) -> list[Self]:
+        """Split touching trees at each valley in the top of `outline` deeper than `dip`, a share of its height."""
+        core = box_of(outline)
+        part = closed(outline, 0.025 * unit_of(self.mask), 0)[core.window()]
         top = np.where(part.any(axis=0), part.argmax(axis=0), core.height)
         least = max(dip * core.height, 2)
         cuts, peak, valley = [0], 0, 0

@@ -111,7 +111,7 @@ def way(ink: Ink, scene: Scene) -> list[Part]:
 def mound(left: float, right: float, top: float, scene: Scene) -> Part:
     """A hill that rises into the air to carry something between these columns."""
     edge = _with_flanks(np.full(scene.width, float(top)), left, right, 0.55)
-    return Part(scene.soil(), below(scene.labels, smoothed(edge, 0.08 * scene.unit)) & scene.where(*AIR))
+    return Part(scene.soil(), below(scene.labels, smoothed(edge, 0.08 * scene.unit)) & scene.where(*AIR, *DISTANCE))
 
 
 def _lying(ink: Ink, shape: Mask, scene: Scene) -> list[Part]:

@@ -1,6 +1,7 @@
 """Geometry on boolean masks. Coordinates are pixels, with y growing downwards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -52,9 +53,15 @@ def unit_of(canvas: NDArray[np.generic]) -> float:
 
 def components(mask: Mask, min_area: float = 1, limit: int = 200) -> list[Mask]:
     """The connected parts of a mask, largest first, up to `limit` of them."""
-    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    return [numbers == index + 1 for index in np.argsort(-areas, kind="stable")[:limit] if areas[index] >= min_area]
+    if not mask.any():
+        return []
+    window, parts = box_of(mask).window(), []
+    _, numbers = cv2.connectedComponents(mask[window].view(np.uint8))
+    areas = np.bincount(np.asarray(numbers)[mask[window]])
+    for number in np.argsort(-areas, kind="stable")[: min(limit, np.count_nonzero(areas >= max(min_area, 1)))]:
+        parts.append(np.zeros_like(mask))
+        parts[-1][window] = numbers == number
+    return parts
 
 
 def depth_in(mask: Mask) -> NDArray[np.float32]:
@@ -70,7 +77,8 @@ def thickness(mask: Mask) -> float:
 def grown(mask: Mask, radius: float) -> Mask:
     """The mask with everything within `radius` of it."""
     result, window = np.zeros_like(mask), box_of(mask).window(radius + 1)
-    result[window] = cv2.distanceTransform((~mask[window]).view(np.uint8), cv2.DIST_L2, 5) <= radius
+    if mask.any():
+        result[window] = cv2.distanceTransform((~mask[window]).view(np.uint8), cv2.DIST_L2, 5) <= radius
     return result
 
 
@@ -98,14 +106,16 @@ def rim(mask: Mask) -> Mask:
 
 def without_holes(mask: Mask) -> Mask:
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return np.asarray(cv2.drawContours(np.zeros(mask.shape, np.uint8), contours, -1, 1, cv2.FILLED)) > 0
+    return np.asarray(cv2.drawContours(np.zeros(mask.shape, np.uint8), contours, -1, 1, cv2.FILLED)).view(bool)
 
 
 def spanned(mask: Mask, axis: int) -> Mask:
     """Everything between the first and the last pixel of each column (`axis` 0) or row (1)."""
     result, window = np.zeros_like(mask), box_of(mask).window()
-    forwards, backwards = (np.logical_or.accumulate(part, axis) for part in (mask[window], np.flip(mask[window], axis)))
-    result[window] = forwards & np.flip(backwards, axis)
+    if (part := mask[window]).size:
+        places = np.expand_dims(np.arange(part.shape[axis], dtype=np.int16), 1 - axis)
+        first, from_end = (side.argmax(axis, keepdims=True).astype(np.int16) for side in (part, np.flip(part, axis)))
+        result[window] = part.any(axis, keepdims=True) & (places >= first) & (places < part.shape[axis] - from_end)
     return result
 
 
@@ -120,7 +130,7 @@ def hull(mask: Mask) -> Mask:
 
 def polygon(canvas: NDArray[np.generic], points: ArrayLike) -> Mask:
     corners = np.rint(np.asarray(points)).astype(np.int32).reshape(-1, 2)
-    return np.asarray(cv2.fillPoly(np.zeros(canvas.shape, np.uint8), [corners], 1)) > 0
+    return np.asarray(cv2.fillPoly(np.zeros(canvas.shape, np.uint8), [corners], 1)).view(bool)
 
 
 def oval(canvas: NDArray[np.generic], x: float, y: float, half_width: float, half_height: float) -> Mask:
@@ -130,8 +140,9 @@ def oval(canvas: NDArray[np.generic], x: float, y: float, half_width: float, hal
 
 def line(canvas: NDArray[np.generic], points: Sequence[tuple[float, float]], width: float) -> Mask:
     """A stroke of a round pen. One point makes a dab."""
-    path = np.rint([points[0], *points]).astype(np.int32)
-    return np.asarray(cv2.polylines(np.zeros(canvas.shape, np.uint8), [path], False, 1, max(round(width) - 1, 1))) > 0
+    path, mask = np.rint([points[0], *points]).astype(np.int32), np.zeros(canvas.shape, np.uint8)
+    cv2.polylines(mask, [path], False, 1, max(round(width) - 1, 1))
+    return mask.view(bool)
 
 
 def top_edge(mask: Mask) -> Edge:
@@ -152,6 +163,10 @@ def below(canvas: NDArray[np.generic], edge: Edge | float) -> Mask:
     return rows >= np.broadcast_to(np.asarray(edge, np.float32), canvas.shape[1])
 
 
+def union(masks: Iterable[Mask], canvas: NDArray[np.generic]) -> Mask:
+    return reduce(np.logical_or, masks, np.zeros(canvas.shape, bool))
+
+
 def share(part: Mask, whole: Mask) -> float:
     """How much of `whole` lies in `part`, from 0 to 1."""
     return np.count_nonzero(part & whole) / max(np.count_nonzero(whole), 1)
@@ -167,5 +182,6 @@ def nearest_colours(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], 
 def _morphed(mask: Mask, operation: int, across: float, down: float) -> Mask:
     result, window = np.zeros_like(mask), box_of(mask).window(2 * max(across, down) + 1)
     kernel = np.ones((2 * int(down) + 1, 2 * int(across) + 1), np.uint8)
-    result[window] = cv2.morphologyEx(mask[window].view(np.uint8), operation, kernel)
+    if mask.any():
+        result[window] = cv2.morphologyEx(mask[window].view(np.uint8), operation, kernel)
     return result

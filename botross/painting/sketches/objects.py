@@ -21,34 +21,41 @@ from botross.painting.sketches.masks import (
     spanned,
     thickness,
     top_edge,
+    union,
     widened,
     without_holes,
 )
-from botross.painting.sketches.scene import AIR, WATER, Part, Scene
+from botross.painting.sketches.scene import AIR, DISTANCE, WATER, Part, Scene
 
 
 def cabin(ink: Ink, scene: Scene) -> list[Part]:
-    """Solid walls on a level foot, under the roof that was drawn or an added one."""
-    box = ink.box
-    shape = solid(ink.mask)
-    walls = box_of(shape & below(shape, box.top + 0.7 * box.height))
-    shape |= _rectangle(shape, walls.left, walls.top, walls.right, box.bottom)
-    is_dab = max(box.width, box.height) < max(1.4 * ink.pen, 0.14 * scene.unit)
-    is_house = 0.6 < box.width / box.height < 3 and share(shape, _rectangle(shape, *_corners(ink))) > 0.5
-    if is_dab or not is_house:
-        height = np.clip(max(box.height, 0.5 * box.width), 0.14 * scene.unit, 0.5 * scene.unit)
-        half, eaves = np.clip(0.5 * box.width, 0.65 * height, height), box.bottom - 0.55 * height
-        body = _rectangle(shape, box.x - half, eaves, box.x + half, box.bottom)
-        return [Part("cabin", body | _roof(shape, box.x, half, eaves, 0.45 * height))]
-    top = top_edge(shape)[box.left : box.right]
-    if np.percentile(top, 80) - box.top < 0.15 * box.height:  # A box: its roof has not been drawn yet.
-        shape |= _roof(shape, box.x, box.width / 2, np.percentile(top, 80), min(0.35 * box.width, 0.7 * box.height))
-    return [Part("cabin", shape)]
+    """A house with straight walls, in the proportions that were drawn. A box gets a roof, and a dab or a line both."""
+    box, shape, least = ink.box, solid(ink.mask), 0.14 * scene.unit
+    is_dab = max(box.width, box.height) < max(1.4 * ink.pen, least)
+    if is_dab or not 0.5 < box.width / box.height < 3 or shape[box.window()].mean() < 0.4:
+        height = np.clip(max(box.height, 0.5 * box.width), least, 0.45 * scene.unit)
+        half = np.clip(0.5 * box.width, 0.65 * height, height)
+        return [Part("cabin", _house(shape, box.x, half, box.bottom - height, box.bottom - 0.55 * height, box.bottom))]
+
+    walls = box_of(shape & below(shape, box.top + 0.6 * box.height))
+    half = (walls.width + box.width) / 4.2
+    if np.percentile(top_edge(shape)[box.left : box.right], 75) - box.top < 0.12 * box.height:
+        peak = box.top - min(0.35 * box.width, 0.7 * box.height)
+        return [Part("cabin", _house(shape, box.x, half, peak, box.top + 0.05 * box.height, box.bottom))]
+    houses = (
+        _house(shape, (box.x + walls.x) / 2, half, box.top, box.top + roof * box.height, box.bottom, ridge)
+        for roof in (0.35, 0.5)
+        for ridge in (0, 0.6)
+    )
+    return [Part("cabin", min(houses, key=lambda house: np.count_nonzero(house ^ shape)))]
 
 
 def lump(ink: Ink, scene: Scene) -> list[Part]:
-    """A rock or a bush."""
-    return [Part(ink.brush, _plump(ink, 0.085 * scene.unit, 1.4))]
+    """A rock or a bush. A large arc is the top of one that reaches down to the arc's lower end."""
+    shape, box = _plump(ink, 0.085 * scene.unit, 1.4), ink.box
+    if box.width > 0.2 * scene.unit and box.height > ink.pen + 0.15 * scene.unit and shape[box.window()].mean() < 0.65:
+        shape |= np.logical_or.accumulate(shape) & ~below(shape, box.bottom)
+    return [Part(ink.brush, shape)]
 
 
 def fence(ink: Ink, scene: Scene) -> list[Part]:
@@ -70,9 +77,10 @@ def waterfall(ink: Ink, scene: Scene) -> list[Part]:
     sides = half + 0.08 * scene.unit
     flare = sides + 0.5 * (foot - top)
     cliff = polygon(sheet, [(box.x - flare, foot), (box.x - sides, top), (box.x + sides, top), (box.x + flare, foot)])
-    cliff = (cliff & scene.where(*AIR, "grass", "snow")) | mound(box.x - sides, box.x + sides, foot, scene).mask
+    cliff = cliff & scene.where(*AIR, "grass", "snow", *DISTANCE)
     pool = oval(sheet, box.x, foot + 0.02 * scene.unit, half + 0.14 * scene.unit, 0.05 * scene.unit)
-    return [Part("rock", cliff), Part("river", pool & ~scene.where(*WATER)), Part("waterfall", sheet)]
+    needs_pool = share(scene.where(*WATER), pool) < 0.3
+    return [Part("rock", cliff), Part("river", pool & needs_pool), Part("waterfall", sheet)]
 
 
 def cloud(ink: Ink, scene: Scene) -> list[Part]:
@@ -96,7 +104,7 @@ def sun(ink: Ink, scene: Scene) -> list[Part]:
 
 def footing(thing: list[Part], scene: Scene) -> list[Part]:
     """A hill under a thing that would float in the air, or an islet under one that would stand in water."""
-    whole = np.logical_or.reduce([part.mask for part in thing])
+    whole = union((part.mask for part in thing), scene.labels)
     bottom, unit = box_of(whole).bottom, scene.unit
     foot = whole & below(whole, bottom - 0.02 * unit)
     box = box_of(foot)
@@ -116,13 +124,11 @@ def _plump(ink: Ink, least: float, stretch: float) -> Mask:
     return grown(shape, max(least - thickness(shape), 0) / 2)
 
 
-def _corners(ink: Ink) -> tuple[int, int, int, int]:
-    return ink.box.left, ink.box.top, ink.box.right, ink.box.bottom
-
-
 def _rectangle(canvas: Mask, left: float, top: float, right: float, bottom: float) -> Mask:
     return polygon(canvas, [(left, top), (right - 1, top), (right - 1, bottom - 1), (left, bottom - 1)])
 
 
-def _roof(canvas: Mask, x: float, half_width: float, eaves: float, height: float) -> Mask:
-    return polygon(canvas, [(x - 1.12 * half_width, eaves), (x, eaves - height), (x + 1.12 * half_width, eaves)])
+def _house(canvas: Mask, x: float, half: float, top: float, eaves: float, foot: float, ridge: float = 0) -> Mask:
+    """`ridge` is the share of the width that the roof's top spans."""
+    right = [(ridge, top), (1.14, eaves), (1, eaves), (1, foot)]
+    return polygon(canvas, [(x + side * half, y) for side, y in right + [(-side, y) for side, y in reversed(right)]])

@@ -10,7 +10,7 @@ from botross.core.brushes import Brush, Labels
 from botross.painting.sketches.blanks import is_empty_landscape, paints_landscapes
 from botross.painting.sketches.completing import complete
 from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import Mask, closed, line, unit_of
+from botross.painting.sketches.masks import Mask, closed, line, union, unit_of
 
 
 class Stroke(NamedTuple):
@@ -59,4 +59,4 @@ def _completed(base: Labels, strokes: Sequence[Stroke], brushes: Sequence[Brush]
 
 
 def _covered(canvas: Labels, strokes: Sequence[Stroke]) -> Mask:
-    return np.logical_or.reduce([line(canvas, stroke.points, stroke.width) for stroke in strokes])
+    return union((line(canvas, stroke.points, stroke.width) for stroke in strokes), canvas)

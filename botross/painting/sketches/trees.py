@@ -4,9 +4,12 @@ import numpy as np
 
 from botross.painting.sketches.ink import Ink
 from botross.painting.sketches.masks import (
+    Box,
+    Mask,
     below,
     box_of,
     closed,
+    components,
     grown,
     line,
     oval,
@@ -27,8 +30,10 @@ _ROOTS = 0.025
 
 def single_trees(ink: Ink, scene: Scene) -> list[Ink]:
     """The ink of each tree, where several touch or a level line stands for a row of them."""
+    if ink.box.width < 1.5 * ink.box.height and len(components(_stem(ink, scene))) == 1:
+        return [ink]
     trees = []
-    for part in ink.side_by_side(0.15 if ink.brush == "pine" else 0.3):
+    for part in ink.side_by_side(ink.core, 0.15) if ink.brush == "pine" else ink.side_by_side(ink.mask, 0.2):
         spacing = max(part.box.height, _SMALLEST * scene.unit) * (0.5 if ink.brush == "pine" else 0.9)
         count = round(part.box.width / spacing) if part.box.width > 1.7 * part.box.height else 1
         trees += part.cut_at([part.box.left + part.box.width * step // count for step in range(1, count)])
@@ -65,9 +70,8 @@ def pine(ink: Ink, scene: Scene) -> list[Part]:
 def leafy_tree(ink: Ink, scene: Scene) -> list[Part]:
     """A crown on a trunk, from a lollipop, an outline, a lone crown, a line or a dab."""
     box, canvas = ink.box, ink.mask
-    stem = scene.where("trunk") & grown(solid(ink.mask), 0.06 * scene.unit) & below(canvas, box.y)
-    neck = _neck(ink)
-    if stem.any() and neck is None:
+    stem, neck = _stem(ink, scene), _neck(ink)
+    if stem.any():
         crown = solid(ink.mask) | oval(canvas, box.x, box.y, *[max(0.4 * box.width, 0.07 * scene.unit)] * 2)
         top = box_of(stem)
         joint = line(canvas, [(box.x, box.y), (top.x, top.top)], min(thickness(stem), 0.2 * box.width))
@@ -96,6 +100,14 @@ def any_tree(ink: Ink, scene: Scene) -> list[Part]:
     """A pine if the ink is wider below than above, and otherwise a leafy tree."""
     pointed = share(below(ink.mask, ink.box.y), spanned(ink.mask, 1)) > 0.6
     return (pine if pointed else leafy_tree)(ink, scene)
+
+
+def _stem(ink: Ink, scene: Scene) -> Mask:
+    """The top of any trunk that is already there, under the middle of these leaves."""
+    box, stem = ink.box, np.zeros_like(ink.mask)
+    area = Box(box.left + box.width // 5, round(box.y), 3 * box.width // 5, round(box.height / 2 + 0.06 * scene.unit))
+    stem[area.window()] = scene.where("trunk")[area.window()]
+    return stem
 
 
 def _neck(ink: Ink) -> float | None:

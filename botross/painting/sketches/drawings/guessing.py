@@ -11,7 +11,7 @@ from botross.painting.sketches.doodles import inks_of
 from botross.painting.sketches.drawings.naming import is_sky, name_pieces
 from botross.painting.sketches.drawings.pieces import Piece, cut_into_pieces
 from botross.painting.sketches.drawings.pigments import Pigment
-from botross.painting.sketches.masks import Mask, closed, components, grown, opened, rim, share, unit_of, widened
+from botross.painting.sketches.masks import Mask, closed, components, grown, opened, rim, share, union, unit_of, widened
 
 _BRUSH_COLOUR = 14
 """A pigment within this distance of a brush's colour is that brush, if most of the drawing is in brush colours."""
@@ -64,7 +64,7 @@ def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
     marked = np.logical_or.reduce([pigment.mask for pigment in pigments])
     unit, pieces = unit_of(marked), {}
     lines = [index for index, pigment in enumerate(pigments) if pigment.is_thin]
-    drawn_lines = np.logical_or.reduce([np.zeros_like(marked), *(pigments[index].mask for index in lines)])
+    drawn_lines = union((pigments[index].mask for index in lines), marked)
     for index, pigment in enumerate(pigments):
         if index not in lines:
             others = marked & ~pigment.mask
@@ -74,9 +74,9 @@ def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
             colour = "pen" if len(pigments) == 1 else pigment.name
             pieces |= dict.fromkeys(_with_sky_apart(filled, colour, others), index)
 
-    sky = np.logical_or.reduce([np.zeros_like(marked), *(piece.mask for piece in pieces if is_sky(piece))])
+    sky = union((piece.mask for piece in pieces if is_sky(piece)), marked)
     areas = [piece.mask for piece in pieces if not is_sky(piece) and share(piece.mask, piece.shape) > 0.6]
-    outlined = grown(np.logical_or.reduce([np.zeros_like(marked), *areas]), 0.02 * unit)
+    outlined = grown(union(areas, marked), 0.02 * unit)
     for index in lines:
         pigment = pigments[index]
         own, colour = pigment.mask, pigment.name

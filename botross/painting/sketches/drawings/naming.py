@@ -45,8 +45,8 @@ _LOOKS = (
     Look("leafy", "green;", "standing", [_LOLLIPOP, (0.6, 0.9, 0.65, 0.4, 0.6)], (0.3, 0.95), (0.15, 1)),
     Look("leafy", "green; orange red pink", "raised", [_OVAL], (0.6, 1.7), (0.1, 0.6), 0.1),
     Look("trunk", "brown; black grey orange", "standing", [_BLOCK, _RANGE], (0.02, 0.5), (0.05, 0.8), 0.1),
-    Look("cabin", "red brown orange; yellow pink purple grey blue", "standing", [_HOUSE], (0.7, 1.7), (0.12, 0.55)),
-    Look("cabin", "red; brown orange yellow", "standing", [_BLOCK, _RANGE, _PEAK], (0.6, 2.2), (0.1, 0.45), 0.5),
+    Look("cabin", "red brown orange; yellow pink purple grey blue", "standing", [_HOUSE], (0.7, 1.7), (0.12, 0.45)),
+    Look("cabin", "red; brown orange yellow", "standing", [_BLOCK, _RANGE], (0.6, 2.2), (0.1, 0.35), 0.5),
     Look("lake", "blue;", "lying", [_OVAL], (1.5, 9), (0.15, 1.5)),
     Look("lake", "blue;", "lying", [_BLOCK, _RANGE, _RANGE[::-1]], (1.8, 20), (0.15, 1.5), 0.4),
     Look("river", "blue;", "lying", [_WINDING, _PEAK], (0.3, 4), (0.2, 1.5), 0.5),
@@ -118,11 +118,11 @@ def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
 
 def _is_roof_of(roof: Piece, walls: Piece) -> bool:
     top, body, unit = roof.box, walls.box, unit_of(roof.mask)
-    sits = abs(top.bottom - body.top) < 0.04 * unit and abs(top.x - body.x) < 0.2 * body.width
+    sits = abs(top.bottom - body.top) < 0.06 * unit and abs(top.x - body.x) < 0.2 * body.width
     fits = 0.85 < top.width / body.width < 1.6 and 0.07 * unit < body.width < 0.55 * unit
     if roof is walls or not (sits and fits) or "green" in (roof.colour, walls.colour):
         return False
-    return _misfit(roof, [_PEAK, _RANGE]) < 0.15 and _misfit(walls, [_BLOCK]) < 0.18
+    return _misfit(roof, [_PEAK, _RANGE]) < 0.18 and _misfit(walls, [_BLOCK]) < 0.22
 
 
 def _part_of(whole: Piece, name: str, piece: Piece) -> str | None:
@@ -147,7 +147,7 @@ def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> 
     box, unit = piece.box, unit_of(piece.mask)
     if box.y < 0.4 * len(piece.mask) and box.width < 0.5 * unit and piece.has_rays:
         return "sun"
-    if piece.colour == "pen" and box.width > 0.65 * unit and box.top < (horizon or 0) - 0.2 * unit < box.bottom:
+    if piece.colour == "pen" and box.width > 0.58 * unit and box.top < (horizon or 0) - 0.2 * unit < box.bottom:
         return "mountain"  # A ridge, perhaps with things that could not be taken off it.
     stems = [other.box for other in pieces if other.box.width < 0.6 * box.width and other is not piece]
     on_stem = any(
@@ -160,12 +160,18 @@ def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> 
         if piece.colour in _UNCOLOURED:
             colour = 0 if look.brush in _KNOWN_BY_SHAPE else 1
         proportions = _outside(box.width / box.height, look.aspect) + _outside(max(box[2:]) / unit, look.size)
-        place = 0 if on_stem and look.place == "raised" else _misplacement(piece, look.place, horizon)
+        place = _misplacement(piece, look.place, horizon)
+        if on_stem and look.brush != "pine":
+            place = 0 if look.place == "raised" else place + 0.06
+        if look.brush == "cabin":  # Walls are upright, where a mountain goes on widening.
+            place += max(piece.profiles[0, 4] - piece.profiles[0, 2] - 0.08, 0) / 2
         return look.rarity + colour + 2.5 * proportions + 6 * _misfit(piece, look.profiles) + 10 * place
 
     best = min(_LOOKS, key=departure)
     is_slight = max(box[2:]) < 0.12 * unit or piece.colour == "outline"
-    return None if departure(best) > (1.3 if is_slight else 4.5) else best.brush
+    return (
+        None if departure(best) > (1.3 if is_slight else 2 if best.brush in ("river", "path") else 3.6) else best.brush
+    )
 
 
 def _outside(value: float, limits: tuple[float, float]) -> float:
@@ -174,9 +180,7 @@ def _outside(value: float, limits: tuple[float, float]) -> float:
 
 
 def _misfit(piece: Piece, profiles: Sequence[Sequence[float]]) -> float:
-    widths = piece.shape[piece.box.window()].mean(axis=1)
-    profile = np.interp(np.linspace(0, 1, 20), np.linspace(0, 1, len(widths)), widths).reshape(5, 4).mean(axis=1)
-    return float(abs(profile - np.array(profiles)).mean(axis=1).min())
+    return float(abs(piece.profiles[:, None] - np.array(profiles)).mean(axis=2).min())
 
 
 def _misplacement(piece: Piece, place: Place, horizon: float | None) -> float:

@@ -53,7 +53,7 @@ def _cut_from_table(pixels: Pixels) -> Pixels:
     small = cv2.medianBlur(cv2.resize(pixels, (_SEARCH_SIDE, _SEARCH_SIDE), interpolation=cv2.INTER_AREA), 5)
     found = [_table_edge(np.rot90(small, turns).astype(np.int16)) for turns in range(4)]
     # A straight band of green or blue on one or two sides is more likely drawn grass or sky than a table.
-    all_round = sum(edge is not None for edge in found) >= 3
+    all_round = sum(edge[2] for edge in found if edge) >= 3
     edges = [edge[:2] if edge and (all_round or not edge[2]) else None for edge in found]
     if not any(edges):
         return pixels
@@ -75,20 +75,23 @@ def _cut_from_table(pixels: Pixels) -> Pixels:
 def _table_edge(square: NDArray[np.int16]) -> tuple[float, float, bool] | None:
     """Where a straight edge under the top border meets the left and right ones, and if it is green or blue above."""
     side, reach = len(square), len(square) // 3
-    padded = np.pad(square, ((2, 2), (0, 0), (0, 0)), "edge")
-    outside, inside = padded[:reach], padded[4 : reach + 4]
-    step = abs(inside - outside).max(axis=2) * (inside.sum(axis=2) > outside.sum(axis=2) - 60)
-    step *= abs(outside - square[0]).max(axis=2) < 45  # The table runs on to the border.
+    padded = np.pad(square, ((7, 0), (0, 0), (0, 0)), "edge")
+    far_out, outside, inside, far_in = (padded[start : start + reach] for start in (0, 5, 9, 14))
+    # Unlike a drawn line, an edge also has different colours further off, and the table runs on to the border.
+    step = np.minimum(abs(inside - outside).max(axis=2), abs(far_in - far_out).max(axis=2))
+    step *= (inside.sum(axis=2) > outside.sum(axis=2) - 60) & (abs(outside - square[0]).max(axis=2) < 45)
+
     columns = np.linspace(0.2 * side, 0.8 * side, 32).astype(int)
     middles, tilts = (grid.reshape(-1, 1) for grid in np.mgrid[1:reach, -side // 5 : side // 5])
     rows = np.rint(middles + tilts * (columns / side - 0.5)).astype(int).clip(0, reach - 1)
     steps = np.sort(step[rows, columns], axis=1)
-    best = int((steps[:, 6] + steps.mean(axis=1)).argmax())
-    if steps[best, 6] < _EDGE_CONTRAST:
+    nearly_least = steps[:, len(columns) // 5]  # Drawing may hide a fifth of the edge.
+    best = int((nearly_least + steps.mean(axis=1)).argmax())
+    if nearly_least[best] < _EDGE_CONTRAST:
         return None
     red, green, blue = np.median(outside[rows[best], columns], axis=0)
     middle, tilt = middles[best, 0] + 3, tilts[best, 0]
-    return (middle - tilt / 2) / side, (middle + tilt / 2) / side, bool(max(green, blue) > red + 20)
+    return (middle - tilt / 2) / side, (middle + tilt / 2) / side, bool(max(green, blue) > red + 12)
 
 
 def _light_on_paper(pixels: Pixels) -> NDArray[np.float32] | None:

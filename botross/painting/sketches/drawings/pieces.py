@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botross.painting.sketches.masks import (
     Box,
@@ -14,12 +15,13 @@ from botross.painting.sketches.masks import (
     closed,
     components,
     grown,
+    hull,
     opened,
-    rim,
     share,
     solid,
     thickness,
     top_edge,
+    union,
     unit_of,
     widened,
     without_holes,
@@ -43,7 +45,14 @@ class Piece:
 
     @cached_property
     def shape(self) -> Mask:
-        return solid(self.mask) & below(self.mask, top_edge(closed(self.mask, 0.02 * unit_of(self.mask), 0)))
+        return solid(self.mask)
+
+    @cached_property
+    def profiles(self) -> NDArray[np.float64]:
+        """The shape's width at five heights as a share of its box's: (2, 5), with and without the dips in its top."""
+        top = top_edge(closed(self.mask, 0.02 * unit_of(self.mask), 0))
+        widths = [shape[self.box.window()].mean(axis=1) for shape in (self.shape, self.shape & below(self.mask, top))]
+        return np.array(widths)[:, np.linspace(0, self.box.height - 1, 30).astype(int)].reshape(2, 5, 6).mean(axis=2)
 
     @property
     def has_rays(self) -> bool:
@@ -65,8 +74,10 @@ def cut_into_pieces(marks: Mask, colour: str, others: Mask) -> list[Piece]:
         rest &= widened(rest & ~widened(band, 0, 0.015 * unit), 0.02 * unit, 0.02 * unit)  # Crumbs of the line go.
         marks = rest | (marks & closed(widened(rest, 3, 0), 0, min(thickness(band), 0.1 * unit) + 0.03 * unit))
     reach = 0.012 * unit
+    levels = [piece.level for piece in pieces if piece.level is not None]
+    floor = union((below(marks, level - reach) & ~below(marks, level + reach) for level in levels), marks)
     for group in components(widened(marks, reach, reach), (0.05 * unit) ** 2, _MOST_PIECES):
-        pieces += [Piece(part, colour) for part in _untangled(group & marks) if part.any()]
+        pieces += [Piece(part, colour) for part in _untangled(group & marks, floor) if part.any()]
     return pieces
 
 
@@ -106,31 +117,42 @@ def _band_under(level: Edge, marks: Mask, others: Mask) -> Mask:
     return start if is_filled else start & ~below(marks, level + depth + 2)
 
 
-def _untangled(lines: Mask) -> list[Mask]:
-    """Take closed or nearly closed outlines, with the walls or the trunk under each, off the ridge that they touch."""
+def _untangled(lines: Mask, floor: Mask) -> list[Mask]:
+    """Take outlines, with the walls or the trunk under each, off the ridge that they touch."""
     unit, box = unit_of(lines), box_of(lines)
-    if box.width < _WIDEST_THING * unit or share(lines, solid(lines)) > 0.6:
+    widest, gap = _WIDEST_THING * unit, 0.01 * unit
+    if box.width < widest or share(lines, solid(lines)) > 0.6:
         return [lines]
-    sealed, widest = grown(lines, 0.008 * unit), _WIDEST_THING * unit
-    insides = [
-        without_holes(sealed),
-        *(closed(sealed, gap, 0) & closed(sealed, 0, gap) for gap in (widest / 2, widest)),
-    ]
-    faces = [face for inside in insides for face in components(inside & ~sealed, (0.015 * unit) ** 2, _MOST_PIECES)]
-    small = [face for face in faces if box_of(face).width < widest and share(sealed, rim(face)) > 0.85]
-    if not small:
-        return [lines]
-    pen, parts = thickness(lines), []
+    sealed = grown(lines, gap)
+    # A large lopsided area is the gap between two things, and a plain peak that the ground closes is a mountain.
+    faces = [face for face in _faces(sealed) if _is_symmetric(face) or box_of(face).width < widest / 2]
+    faces += [face for face in _faces(sealed | floor) if _is_symmetric(face) and not _is_peak(face)]
+    insides = union((face for face in faces if box_of(face).width < widest), lines)
     upright = widened(opened(widened(lines, 2, 0), 0, 0.05 * unit), 0, 2)
-    for outline in components(grown(np.logical_or.reduce(small), 0.008 * unit + min(pen, 0.08 * unit))):
-        frame = box_of(outline)
-        if frame.width > 0.8 * box.width:
+    parts = []
+    for outline in components(grown(insides, gap + min(thickness(lines), 0.08 * unit))):
+        if box_of(outline).width > 0.8 * box.width:
             return [lines]
         under = np.logical_or.accumulate(outline) & upright & lines
-        parts.append(lines & components(widened((outline & lines) | under, 2, 2), limit=1)[0])
-        lines = lines & ~parts[-1]
-    hidden = closed(widened(lines, 0, 0.05 * unit), _WIDEST_THING * unit, 0) & widened(
-        np.logical_or.reduce(parts), 9, 9
+        parts += [lines & part for part in components(widened((outline & lines) | under, 3, 0.03 * unit), limit=1)]
+        lines = lines & ~union(parts, lines)
+    hidden = closed(widened(lines, 0, 0.05 * unit), widest, 0) & widened(union(parts, lines), 9, 9)
+    rest = components(
+        widened(lines, 0.012 * unit, 0.012 * unit) | without_holes(hidden), (0.06 * unit) ** 2, _MOST_PIECES
     )
-    rest = components(widened(lines, 3, 3) | without_holes(hidden), (0.06 * unit) ** 2, _MOST_PIECES)
     return parts + [group & lines for group in rest]
+
+
+def _faces(lines: Mask) -> list[Mask]:
+    """The areas that the lines enclose."""
+    return components(without_holes(lines) & ~lines, (0.012 * unit_of(lines)) ** 2, _MOST_PIECES)
+
+
+def _is_symmetric(face: Mask) -> bool:
+    part = face[box_of(face).window()]
+    return share(part[:, ::-1], part) > 0.7
+
+
+def _is_peak(face: Mask) -> bool:
+    widths = face[box_of(face).window()].sum(axis=1)
+    return share(face, hull(face)) > 0.88 and bool(widths[len(widths) // 2] < 0.7 * widths.max())

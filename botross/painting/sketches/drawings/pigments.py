@@ -8,7 +8,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import Mask, Pixels, nearest_colours, opened, share, unit_of, widened
+from botross.painting.sketches.masks import (
+    Mask,
+    Pixels,
+    closed,
+    nearest_colours,
+    opened,
+    share,
+    unit_of,
+    widened,
+)
 
 _FAINTEST = 30
 """How much darker than paper a mark must be in some channel, in levels out of 255."""
@@ -44,8 +53,8 @@ class Pigment(NamedTuple):
     @property
     def is_thin(self) -> bool:
         """Whether it was used for lines rather than for colouring in."""
-        width = 0.025 * unit_of(self.mask)
-        return share(opened(self.mask, width, width), self.mask) < 0.1
+        gap = 0.015 * unit_of(self.mask)
+        return share(opened(closed(self.mask, gap, gap), 2.5 * gap, 2.5 * gap), self.mask) < 0.2
 
 
 def separate(pixels: Pixels) -> list[Pigment]:
@@ -118,11 +127,12 @@ def _merged(pigments: list[Pigment], pixels: Pixels) -> list[Pigment]:
     groups = list(range(len(pigments)))
     for (larger, first), (smaller, second) in combinations(enumerate(pigments), 2):
         contact = surroundings[larger] & second.mask
-        if not (_are_shades(first, second) and contact.any()):
+        is_fringe = thin[larger] and thin[smaller] and share(contact, second.mask) > 0.8
+        if not (is_fringe or (_are_shades(first, second) and contact.any())):
             continue
         mingles = share(contact, second.mask) > (0.1 if thin[larger] and thin[smaller] else 0.35)
         fades = np.median(steps[contact]) < 0.6 * abs(first.colour - second.colour).max()
-        if fades or (mingles and groups[smaller] == smaller):
+        if (fades and not is_fringe) or (mingles and groups[smaller] == smaller):
             joined = (groups[larger], groups[smaller])
             groups = [min(joined) if group in joined else group for group in groups]
     masks = {group: [each.mask for each, its in zip(pigments, groups, strict=True) if its == group] for group in groups}
