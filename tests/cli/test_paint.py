@@ -85,3 +85,11 @@ def test_a_mistake_gets_one_line_and_no_output(folder, arguments, cause):
     assert cause in message
     assert "\n" not in message
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_the_command_says_which_sketch_it_guessed_at(folder, capsys):
+    drawing = Image.new("RGB", (80, 60), "#00a2e8")
+    drawing.paste("#22b14c", (0, 40, 80, 60))
+    drawing.save("drawing.png")
+    assert paint("a.png drawing.png -o out --scale 1") == 0
+    assert capsys.readouterr().err == "drawing.png: is not in brush colours, so its things were guessed: sky, grass\n"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from botross.core.brushes import Brush, Labels
+from botross.core.brushes import Brush, Labels, is_landscape
 from botross.painting.sketches.masks import Mask, below, opened
 
 BLANK = 255
@@ -30,7 +30,7 @@ def spread(labels: Labels, sources: Mask) -> Labels:
 
 def paints_landscapes(brushes: Sequence[Brush]) -> bool:
     """Whether these are a landscape painter's brushes. Nothing is completed or guessed for any other painter."""
-    return {"sky", "grass", "mountain"} <= {brush.name for brush in brushes}
+    return is_landscape(brushes) and {"sky", "grass"} <= {brush.name for brush in brushes}
 
 
 def empty_landscape(size: tuple[int, ...], brushes: Sequence[Brush], horizon: float = HORIZON) -> Labels:

@@ -9,7 +9,7 @@ from botross.core.brushes import Brush, Labels
 from botross.painting.sketches.blanks import BLANK, fill_blanks
 from botross.painting.sketches.completing import complete
 from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import Mask, components, depth_in, rim, share, thickness, unit_of
+from botross.painting.sketches.masks import Mask, components, depth_in, grown, rim, share, thickness, unit_of
 
 WORKING_SIDE = 512
 _FATTEST_PEN, _FATTEST_THING = 0.13, 0.33
@@ -67,5 +67,8 @@ def _core(mask: Mask) -> Mask:
     """The mask with half a pen's width taken off, the pen being judged by its thinner lines."""
     depth = depth_in(mask)
     middles = mask & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))
-    radius = np.percentile(depth[middles], 20) if middles.any() else 0
-    return mask if radius > _FATTEST_PEN / 2 * unit_of(mask) else middles | (mask & (depth >= radius - 1))
+    radius = float(np.percentile(depth[middles], 20)) if middles.any() else 0
+    if radius > _FATTEST_PEN / 2 * unit_of(mask):
+        return mask
+    core = mask & (depth >= radius - 1)
+    return core | (middles & ~grown(core, 2 * radius))

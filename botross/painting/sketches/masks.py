@@ -57,7 +57,7 @@ def components(mask: Mask, min_area: float = 1, limit: int = 200) -> list[Mask]:
         return []
     window, parts = box_of(mask).window(), []
     _, numbers = cv2.connectedComponents(mask[window].view(np.uint8))
-    areas = np.bincount(np.asarray(numbers)[mask[window]])
+    areas = np.bincount(np.asarray(numbers, np.int32)[mask[window]])
     for number in np.argsort(-areas, kind="stable")[: min(limit, np.count_nonzero(areas >= max(min_area, 1)))]:
         parts.append(np.zeros_like(mask))
         parts[-1][window] = numbers == number
@@ -169,7 +169,7 @@ def union(masks: Iterable[Mask], canvas: NDArray[np.generic]) -> Mask:
 
 def share(part: Mask, whole: Mask) -> float:
     """How much of `whole` lies in `part`, from 0 to 1."""
-    return np.count_nonzero(part & whole) / max(np.count_nonzero(whole), 1)
+    return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
 
 
 def nearest_colours(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:

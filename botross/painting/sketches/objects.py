@@ -94,7 +94,8 @@ def sun(ink: Ink, scene: Scene) -> list[Part]:
     inside = filled & ~body
     if inside.any() and share(inside, hull(inside)) < 0.7 and len(components(inside, limit=2)) == 1:
         return [Part("sun", scene.behind(filled, ink.mask, *AIR))]
-    _, radius, _, (x, y) = cv2.minMaxLoc(depth_in(filled))
+    _, radius, _, deepest = cv2.minMaxLoc(depth_in(filled))
+    x, y = map(float, deepest)
     if radius < 0.15 * max(box_of(body)[2:]):  # An arc that was left open.
         (x, y), radius = cv2.minEnclosingCircle(np.argwhere(body)[:, ::-1].astype(np.int32))
     radius = np.clip(radius - 0.008 * scene.unit, 0.04 * scene.unit, 0.16 * scene.unit)
@@ -108,6 +109,8 @@ def footing(thing: list[Part], scene: Scene) -> list[Part]:
     bottom, unit = box_of(whole).bottom, scene.unit
     foot = whole & below(whole, bottom - 0.02 * unit)
     box = box_of(foot)
+    if thing[-1].brush != "trunk" and (scene.where("trunk") & widened(foot, 0, 0.03 * unit)).any():
+        return []
     if share(scene.where(*AIR), foot) > 0.5:
         return [mound(box.left - 0.04 * unit, box.right + 0.04 * unit, bottom - 0.04 * unit, scene)]
     water = scene.where(*WATER)

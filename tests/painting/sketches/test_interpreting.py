@@ -148,8 +148,9 @@ def test_a_painter_of_other_things_gets_no_guess():
 
 
 def test_a_painter_with_fewer_brushes_gets_only_those():
-    brushes = [brush for brush in BRUSHES if brush.name in ("sky", "grass", "mountain", "tree", "lake")]
-    assert set(interpret_sketch(drawing(), brushes).labels.flat) == {brush.id for brush in brushes}
+    brushes = [brush for brush in BRUSHES if brush.name not in ("pine", "leafy", "trunk", "cabin", "sun")]
+    found = {NAMES[each] for each in interpret_sketch(drawing(), brushes).labels.flat}
+    assert found == {"sky", "grass", "mountain", "tree", "lake"}
 
 
 colours = st.one_of(st.sampled_from([brush.rgb for brush in BRUSHES]), st.tuples(*[st.integers(0, 255)] * 3))

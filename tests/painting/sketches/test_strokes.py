@@ -92,7 +92,8 @@ def test_two_banks_are_one_river():
     assert at(labels, (222, 240), (222, 320), (100, 320)) == ["river", "river", "grass"]
 
 
-def test_a_sun_loses_its_rays():
+def test_a_sun_loses_its_rays(monkeypatch):
+    monkeypatch.setitem(BRUSH_IDS, "sun", 207)
     brushes = (*(brush for brush in BRUSHES if brush.name != "sun"), Brush("sun", 207, "#fff03c"))
     rays = [[(100 + reach * np.cos(angle), 80 + reach * np.sin(angle)) for reach in (40, 60)] for angle in range(6)]
     strokes = [Stroke(207, 5, points) for points in [arc(100, 80, 28, 28, start=0), *rays]]

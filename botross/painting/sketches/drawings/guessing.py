@@ -62,7 +62,8 @@ def _brush_pigments(pigments: Sequence[Pigment], brushes: Sequence[Brush]) -> di
 def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
     """Each piece with its pigment's position. Outlines around coloured areas are left out, as those say more."""
     marked = np.logical_or.reduce([pigment.mask for pigment in pigments])
-    unit, pieces = unit_of(marked), {}
+    unit = unit_of(marked)
+    pieces: dict[Piece, int] = {}
     lines = [index for index, pigment in enumerate(pigments) if pigment.is_thin]
     drawn_lines = union((pigments[index].mask for index in lines), marked)
     for index, pigment in enumerate(pigments):
@@ -77,12 +78,13 @@ def _pieces(pigments: Sequence[Pigment]) -> dict[Piece, int]:
     sky = union((piece.mask for piece in pieces if is_sky(piece)), marked)
     areas = [piece.mask for piece in pieces if not is_sky(piece) and share(piece.mask, piece.shape) > 0.6]
     outlined = grown(union(areas, marked), 0.02 * unit)
+    inner = np.s_[20:-20, 20:-20]  # Without any remains of a table.
     for index in lines:
         pigment = pigments[index]
         own, colour = pigment.mask, pigment.name
         if share(outlined, own) > (0.3 if pigment.hue is None else 0.6):
             own, colour = own & ~outlined, "outline"
-        elif share(own, marked) > 0.85 or colour == "black":
+        elif share(own[inner], marked[inner]) > 0.8 or colour == "black":
             colour = "pen"
         pieces |= dict.fromkeys(cut_into_pieces(own, colour, marked & ~own), index)
 

@@ -92,12 +92,12 @@ def is_sky(piece: Piece) -> bool:
     """A wide area at the top, or a band of blue above the middle."""
     height, width = piece.mask.shape
     is_wide = piece.box.width > 0.55 * width and share(piece.mask, piece.shape) > 0.3
-    at_top = piece.mask[: round(0.06 * height) + 1].any(axis=0).mean() > 0.4
+    at_top = bool(piece.mask[: round(0.06 * height) + 1].any(axis=0).mean() > 0.4)
     return is_wide and (at_top or (piece.colour == "blue" and piece.box.bottom < 0.4 * height))
 
 
 def _height(piece: Piece) -> float:
-    return float(np.median(piece.level))
+    return float(np.median(np.asarray(piece.level)))
 
 
 def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
@@ -106,7 +106,7 @@ def _name_level(piece: Piece, levels: Sequence[Piece]) -> str:
         return "lake" if any(other.colour == "green" for other in levels) else "sea"
     if piece.colour == "green":
         return "grass"
-    if is_first and not is_last and np.ptp(piece.level) > 0.08 * len(piece.mask):
+    if is_first and not is_last and np.ptp(np.asarray(piece.level)) > 0.08 * len(piece.mask):
         return "mountain"
     if piece.colour in ("yellow", "orange") and any(other.colour == "blue" for other in levels):
         return "path"
@@ -138,14 +138,17 @@ def _part_of(whole: Piece, name: str, piece: Piece) -> str | None:
             is_cap = share(widened(hull(whole.mask), 3, 0.1 * unit), piece.mask) > 0.9
             return "mountain" if is_cap or (piece.colour != "white" and box.bottom > outer.y) else None
     if name in _HOLDERS and piece.colour == "outline" and share(piece.shape, whole.mask) > 0.6:
-        return name
+        return name if box.width < 2.5 * outer.width else None
     return name if name in _HOLDERS and share(widened(whole.shape, 2, 2), piece.mask) > 0.85 else None
 
 
 def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> str | None:
     """The look that the piece departs from least, or None for a stray mark."""
     box, unit = piece.box, unit_of(piece.mask)
-    if box.y < 0.4 * len(piece.mask) and box.width < 0.5 * unit and piece.has_rays:
+    height, width = piece.mask.shape
+    if box.height > 0.85 * height and (box.right < 0.1 * width or box.left > 0.9 * width):
+        return None  # A strip of table beside the paper.
+    if box.y < 0.4 * height and box.width < 0.5 * unit and piece.has_rays:
         return "sun"
     if piece.colour == "pen" and box.width > 0.58 * unit and box.top < (horizon or 0) - 0.2 * unit < box.bottom:
         return "mountain"  # A ridge, perhaps with things that could not be taken off it.
@@ -163,8 +166,9 @@ def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> 
         place = _misplacement(piece, look.place, horizon)
         if on_stem and look.brush != "pine":
             place = 0 if look.place == "raised" else place + 0.06
-        if look.brush == "cabin":  # Walls are upright, where a mountain goes on widening.
-            place += max(piece.profiles[0, 4] - piece.profiles[0, 2] - 0.08, 0) / 2
+        if look.brush == "cabin":  # Walls are upright, where a mountain widens and a crown narrows.
+            *_, middle, lower, lowest = piece.profiles[0]
+            place += max(lowest - middle - 0.08, lower - lowest - 0.1, 0) / 2
         return look.rarity + colour + 2.5 * proportions + 6 * _misfit(piece, look.profiles) + 10 * place
 
     best = min(_LOOKS, key=departure)

@@ -110,4 +110,6 @@ def _light_on_paper(pixels: Pixels) -> NDArray[np.float32] | None:
     known = np.dstack([small, np.ones_like(whiteness)]) * is_paper[..., None]
     sums = sum(weight * cv2.GaussianBlur(known, (0, 0), sigma) for weight, sigma in ((1, 1), (0.01, 6), (1e-4, 30)))
     sums += 1e-7 * np.append(white, 1).astype(np.float32)
-    return np.asarray(cv2.resize(sums[..., :3] / sums[..., 3:], pixels.shape[1::-1]), np.float32)
+    return np.asarray(
+        cv2.resize(np.asarray(sums[..., :3] / sums[..., 3:], np.float32), pixels.shape[1::-1]), np.float32
+    )

@@ -60,12 +60,13 @@ class Piece:
         body, *rays = components(grown(self.mask, 1.5))
         frame, disc = box_of(body), without_holes(body)
         is_round = 0.7 < frame.width / frame.height < 1.4 and disc[frame.window()].mean() > 0.4
-        return is_round and sum(not (ray & disc).any() for ray in rays) >= 4
+        return bool(is_round) and sum(not (ray & disc).any() for ray in rays) >= 4
 
 
 def cut_into_pieces(marks: Mask, colour: str, others: Mask) -> list[Piece]:
     """`others` are the marks of other pigments, which may hide parts of these."""
-    unit, pieces = unit_of(marks), []
+    unit = unit_of(marks)
+    pieces: list[Piece] = []
     while len(pieces) < 4 and (level := _level_line(marks, others, 0.18 if pieces else 0.33)) is not None:
         band = _band_under(level, marks, others)
         pieces.append(Piece(marks & band, colour, level))
@@ -88,7 +89,7 @@ def _level_line(marks: Mask, others: Mask, tolerance: float) -> Edge | None:
         return None
     body = closed(closed(marks, 0.1 * unit, 0), 0, 0.015 * unit)
     tops = widened(body & ~np.roll(body, 1, axis=0), 0, 2)
-    tops[: round(0.2 * len(tops))] = False
+    tops[: round(0.2 * len(tops))] = tops[round(0.97 * len(tops)) :] = False
     cost = np.where(tops, 0, np.where(body | others, 0.45, 1))[:, ::4].T
     totals = [cost[0]]
     climbs = np.arange(-3, 4)
@@ -126,7 +127,8 @@ def _untangled(lines: Mask, floor: Mask) -> list[Mask]:
     sealed = grown(lines, gap)
     # A large lopsided area is the gap between two things, and a plain peak that the ground closes is a mountain.
     faces = [face for face in _faces(sealed) if _is_symmetric(face) or box_of(face).width < widest / 2]
-    faces += [face for face in _faces(sealed | floor) if _is_symmetric(face) and not _is_peak(face)]
+    taken = widened(union(faces, lines), 4 * gap, 0)
+    faces += [f for f in _faces(sealed | floor) if _is_symmetric(f) and not _is_peak(f) and not (f & taken).any()]
     insides = union((face for face in faces if box_of(face).width < widest), lines)
     upright = widened(opened(widened(lines, 2, 0), 0, 0.05 * unit), 0, 2)
     parts = []

@@ -51,20 +51,25 @@ class Pigment(NamedTuple):
         return name
 
     @property
-    def is_thin(self) -> bool:
-        """Whether it was used for lines rather than for colouring in."""
+    def areas(self) -> Mask:
+        """Where it was used for colouring in."""
         gap = 0.015 * unit_of(self.mask)
-        return share(opened(closed(self.mask, gap, gap), 2.5 * gap, 2.5 * gap), self.mask) < 0.2
+        return opened(closed(self.mask, gap, gap), 2.5 * gap, 2.5 * gap)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it was used for lines. Dark grey usually is, even where they run close enough to look filled."""
+        return share(self.areas, self.mask) < (0.45 if self.hue is None and self.colour.max() < 120 else 0.2)
 
 
 def separate(pixels: Pixels) -> list[Pigment]:
     """The pigments on the paper, the most used first. Paper is white, or the one colour under a line drawing."""
     paper = np.median(pixels[::4, ::4], axis=(0, 1))
-    contrast = np.asarray(cv2.absdiff(pixels, np.full_like(pixels, paper))).max(axis=2)
+    contrast = np.asarray(cv2.absdiff(pixels, np.full_like(pixels, paper)), np.uint8).max(axis=2)
     bare = contrast < _FAINTEST
     if not (bare.mean() > 0.6 and min(bare[0].mean(), bare[-1].mean()) > 0.6):
         contrast = 255 - pixels.min(axis=2)
-    marked = contrast >= _above_ruling(contrast)
+    marked = (contrast >= _FAINTEST) & ~_ruling(contrast) & ~_ruling(contrast.T.copy()).T
     colours = _strongest_nearby(pixels, contrast)[marked]
     palette = _commonest_colours(colours, 0.0002 * marked.size)
     if not len(palette):
@@ -72,25 +77,28 @@ def separate(pixels: Pixels) -> list[Pigment]:
     indices = np.full(marked.shape, -1)
     indices[marked] = nearest_colours(colours[None], palette.astype(np.uint8))[0][0]
     pigments = [Pigment(colour, indices == index) for index, colour in enumerate(palette)]
-    return [pigment for pigment in _merged(pigments, pixels) if not _is_table(pigment)]
+    return [part for pigment in _merged(pigments, pixels) for part in _outlines_apart(pigment)]
 
 
-def _above_ruling(contrast: Pixels) -> float:
-    """The contrast that a mark needs: on lined or squared paper, clearly more than the printed lines have."""
+def _ruling(contrast: Pixels) -> Mask:
+    """The level lines that are printed on lined or squared paper, but not the stronger marks that cross them."""
     faint, unit = contrast >= _FAINTEST / 3, unit_of(contrast)
     thin = faint & ~opened(faint, 0, 0.015 * unit)
     level = opened(widened(thin, 3, 1), 0.15 * unit, 0) & thin
     lines_crossed = np.count_nonzero(np.diff(level, axis=0, prepend=False) & level, axis=0)
     if np.median(lines_crossed) < 8 or (contrast > 90).mean() > 0.2 or np.median(contrast[level]) > 70:
-        return _FAINTEST
-    return max(1.5 * float(np.percentile(contrast[level], 80)), _FAINTEST)
+        return np.zeros_like(level)
+    return widened(level, 0.1 * unit, 1) & (contrast < 1.5 * np.percentile(contrast[level], 80))
 
 
-def _is_table(pigment: Pigment) -> bool:
-    """Whether it lies only along the picture's border, in a colour that neither sky nor grass would have."""
-    height, width = pigment.mask.shape
-    inner = pigment.mask[height // 14 : height - height // 14, width // 14 : width - width // 14]
-    return pigment.name in ("black", "grey", "brown", "orange") and inner.sum() < 0.1 * pigment.mask.sum()
+def _outlines_apart(pigment: Pigment) -> list[Pigment]:
+    """A dark pigment that was used both for outlines and for colouring in counts as two."""
+    if pigment.colour.max() > 130 or pigment.is_thin:
+        return [pigment]
+    lines = pigment.mask & ~widened(pigment.areas, 4, 4)
+    if share(lines, pigment.mask) < 0.3:
+        return [pigment]
+    return [Pigment(pigment.colour, mask) for mask in (pigment.mask & ~lines, lines)]
 
 
 def _strongest_nearby(pixels: Pixels, contrast: Pixels) -> Pixels:
@@ -102,7 +110,7 @@ def _strongest_nearby(pixels: Pixels, contrast: Pixels) -> Pixels:
 
 def _commonest_colours(colours: Pixels, least: float) -> NDArray[np.float64]:
     """The peaks of the colours' histogram that hold at least `least` pixels and differ clearly from each other."""
-    cells = (colours // 16).astype(np.intp) @ [256, 16, 1]
+    cells = np.ravel_multi_index(tuple(colours.T // 16), (16, 16, 16))
     counts = np.bincount(cells, minlength=4096)
     sums = np.stack([np.bincount(cells, channel, 4096) for channel in colours.T], axis=1)
     means, counts = sums[counts > 0] / counts[counts > 0, None], counts[counts > 0]
@@ -141,5 +149,5 @@ def _merged(pigments: list[Pigment], pixels: Pixels) -> list[Pigment]:
 
 def _are_shades(first: Pigment, second: Pigment) -> bool:
     if first.hue is None or second.hue is None:
-        return first.hue == second.hue and abs(first.colour - second.colour).max() < 75
+        return first.hue == second.hue and bool(abs(first.colour - second.colour).max() < 75)
     return abs((first.hue - second.hue + 180) % 360 - 180) < 18
