@@ -1,6 +1,6 @@
 """Many visitors drawing at once, while one more runs style transfers and another makes collages.
 
-python -m benchmarks.load [--seconds 120] [--visitors 20]
+python -m benchmarks.load [--seconds 120] [--visitors 40] [--alone]
 
 It starts the app on loopback and talks to it as the pad's script does. A stroke is timed from its end to the first
 picture that shows it, so a "busy" answer only lengthens the wait. It fails on any error, or a picture gone astray.
@@ -11,6 +11,7 @@ import base64
 import contextlib
 import csv
 import io
+import json
 import math
 import os
 import random
@@ -23,7 +24,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-import cv2
 import httpx
 import numpy as np
 import psutil
@@ -32,13 +32,16 @@ from gradio_client import Client, handle_file
 from PIL import Image
 
 from benchmarks.stroke import running_app
-from botross.core.brushes import BRUSHES, Labels, draw_labels
+from botross.core.brushes import BRUSH_IDS, draw_labels
 from botross.core.images import load_image
 from botross.painting.colours.moods import MOODS
 from botross.painting.sketches.compose import compose_sketch
-from botross.ui.paint.pad_messages import CANVAS, pack_sketch
+from botross.ui.paint.pad_messages import CANVAS, Sketch, on_canvas, pack_sketch
+from botross.ui.server.scheduler import OPTIONAL
 
-PREVIEW_SECONDS = 0.15  # as in easel.js
+PREVIEW_SECONDS, REFUSED_PREVIEW_SECONDS, PAUSE_SECONDS = 0.15, 3, 1  # as in easel.js
+KEPT_STROKES = 4
+STROKE_BRUSHES = ("cloud", "pine", "leafy", "bush", "rock", "cabin", "lake", "path")
 STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)
 """Ranges of seconds: a stroke, the gap before the next one, and the longer look that follows one in five."""
 FILE_SECONDS = 20
@@ -60,85 +63,93 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Wanted:
-    labels: Labels
-    drawing: bool
+    marks: list[dict[str, Any]]
+    is_preview: bool = False
     since: float = field(default_factory=time.monotonic)
 
 
 class Visitor:
     """A hand that draws, and the requests that the `Easel` in easel.js makes for it."""
 
-    def __init__(self, number: int, http: httpx.AsyncClient, pad: int, tally: Tally) -> None:
-        self.number, self.http, self.pad, self.tally = number, http, pad, tally
-        self.chance, self.scene = random.Random(number), compose_sketch(number, size=CANVAS)
-        self.wanted = self.shown = Wanted(self.scene, drawing=False)
-        self.palette: Any = None
+    def __init__(self, number: int, http: httpx.AsyncClient, tally: Tally) -> None:
+        self.http, self.tally = http, tally
+        self.chance, self.scene = random.Random(number), on_canvas(compose_sketch(number, size=CANVAS))
+        self.sketch = pack_sketch(self.scene)
+        self.look: dict[str, Any] = {"seed": number, "mood": list(MOODS)[number % len(MOODS)]}
+        self.wanted = self.asked = Wanted([])
         self.pictures: list[str] = []
         self.unanswered: list[float] = []
         self.painting = False
         self.tasks: set[asyncio.Task[None]] = set()
 
     async def arrive(self) -> None:
-        take = {"sketch": pack_sketch(self.scene), "seed": self.number}
-        await self.ask("moods", take)
-        self.palette = await self.ask("palette", take | {"mood": list(MOODS)[self.number % len(MOODS)]})
-        self.pictures.append(await self.ask("paint", take | {"palette": self.palette}))
+        reply = (await self.ask("paint", self.work(self.wanted))).json()
+        self.look["palette"] = reply["palette"]
+        self.pictures.append(reply["picture"])
+        await self.ask("moods", None)
 
     async def draw(self, until: float) -> None:
         await asyncio.sleep(self.chance.uniform(0, 2))
         while time.monotonic() < until:
-            labels, brush = self.scene.copy(), self.chance.choice(BRUSHES).id  # as if the last stroke were undone
-            x, y = (self.chance.randrange(side) for side in CANVAS)
+            # Only the latest strokes are kept, so that the pictures can still be told apart by their scenes.
+            earlier, brush = self.wanted.marks[1 - KEPT_STROKES :], self.chance.choice(STROKE_BRUSHES)
+            points = [[self.chance.randrange(side) for side in CANVAS]]
             for _ in range(round(self.chance.uniform(*STROKE) / 0.1)):
-                x, y = x + self.chance.randint(-20, 20), y + self.chance.randint(-20, 20)
-                cv2.circle(labels, (x, y), 18, (brush,), -1)
-                self.update(Wanted(labels.copy(), drawing=True))
+                points = [*points, [at + self.chance.randint(-20, 20) for at in points[-1]]]
+                marks = [*earlier, {"brush": BRUSH_IDS[brush], "width": 16, "points": points}]
+                self.update(Wanted(marks, is_preview=True))
                 await asyncio.sleep(0.1)
-            self.update(Wanted(labels, drawing=False))
+            self.update(Wanted(marks))
             self.unanswered.append(self.wanted.since)
             looking = self.chance.random() < 0.2
             await asyncio.sleep(self.chance.uniform(*(LOOK if looking else BETWEEN)))
             if looking and self.chance.random() < 0.2:
-                self.start(self.upload(labels))
-        while self.tasks:
+                self.start(self.upload())
+        while self.unanswered and self.tasks:
             await asyncio.sleep(0.1)
         self.tally.seconds["stroke"] += [math.inf] * len(self.unanswered)
 
-    async def upload(self, labels: Labels) -> None:
+    async def upload(self) -> None:
         """Everyone's file has the same name."""
-        draw_labels(labels).save(file := io.BytesIO(), "PNG")
-        (path,) = (await self.http.post("/gradio_api/upload", files={"files": ("sketch.png", file.getvalue())})).json()
-        self.tally.check("uploads", await self.ask("sketch", path) == pack_sketch(labels))
+        draw_labels(self.scene).save(file := io.BytesIO(), "PNG")
+        (path,) = (await self.http.post("/upload", files={"files": ("sketch.png", file.getvalue())})).json()
+        read = Sketch(**(await self.ask("read-start", path)).json()["sketch"]).unpack()
+        self.tally.check("uploads", (read == self.scene).mean() > 0.9)
+
+    def work(self, wanted: Wanted) -> dict[str, Any]:
+        return {"sketch": self.sketch, "marks": wanted.marks, "look": self.look}
 
     def update(self, wanted: Wanted) -> None:
         self.wanted = wanted
-        self.start(self.catch_up(PREVIEW_SECONDS if wanted.drawing else 0))
+        self.start(self.catch_up())
 
-    async def catch_up(self, delay: float) -> None:
-        await asyncio.sleep(delay)
-        if self.painting or (job := self.wanted) is self.shown:
+    async def catch_up(self) -> None:
+        if self.painting:
             return
-        request = {"sketch": pack_sketch(job.labels), "seed": self.number, "palette": self.palette}
         self.painting = True
-        self.pictures.append(await self.ask("preview" if job.drawing else "paint", request))
-        self.painting, self.shown, now = False, job, time.monotonic()
-        self.tally.seconds["stroke"] += [now - ended for ended in self.unanswered if ended <= job.since]
-        self.unanswered = [ended for ended in self.unanswered if ended > job.since]
-        if not self.wanted.drawing:
-            await self.catch_up(0)
+        while (job := self.wanted) is not self.asked:
+            self.asked, response = job, await self.ask("preview" if job.is_preview else "paint", self.work(job))
+            if response.is_success:
+                self.pictures.append(response.json()["picture"])
+                self.tally.seconds["stroke"] += [time.monotonic() - at for at in self.unanswered if at <= job.since]
+                self.unanswered = [at for at in self.unanswered if at > job.since]
+            rested = time.monotonic() + (PREVIEW_SECONDS if response.is_success else REFUSED_PREVIEW_SECONDS)
+            while self.wanted.is_preview and time.monotonic() < rested:
+                await asyncio.sleep(0.03)
+        self.painting = False
+        await asyncio.sleep(PAUSE_SECONDS)
+        if self.wanted is job and not job.is_preview:
+            await self.ask("sharp", self.work(job))
 
-    async def ask(self, action: str, request: Any) -> Any:
-        message = {"action": action, "request": request, "visitor": str(self.number)}
-        body = {"data": message, "component_id": self.pad, "session_hash": str(self.number), "fn_name": "answer"}
-        while True:
-            reply = (await self.http.post("/gradio_api/component_server/", json=body)).raise_for_status().json()
-            if "error" not in reply:
-                self.tally.counts[f"replies to {action}"] += 1
-                return reply["result"]
-            if not reply.get("busy"):
-                raise RuntimeError(reply["error"])
-            self.tally.counts["busy answers"] += 1
+    async def ask(self, action: str, request: Any) -> httpx.Response:
+        """A busy server is asked again, unless the pad can do without the answer."""
+        while (response := await self.http.post(f"/pad/{action}", content=json.dumps(request))).status_code == 429:
+            self.tally.counts[f"busy answers to {action}"] += 1
+            if action in OPTIONAL:
+                return response
             await asyncio.sleep(self.chance.uniform(0.5, 1.5))
+        self.tally.counts[f"replies to {action}"] += 1
+        return response.raise_for_status()
 
     def start(self, work: Coroutine[Any, Any, None]) -> None:
         def finished(task: asyncio.Task[None]) -> None:
@@ -215,14 +226,19 @@ async def watch(server: psutil.Process, temporary: Path, seconds: float) -> None
         print(f"{moment:7.0f}  {cores:11.2f}  {memory:9.0f}  {len(sizes):27}  {sum(sizes) / 2**20:8.1f}")
 
 
-async def visit(address: str, count: int, seconds: float, folder: Path, temporary: Path) -> Tally:
+async def visit(address: str, count: int, seconds: float, alone: bool, folder: Path, temporary: Path) -> Tally:
     tally, (server,) = Tally(), psutil.Process().children()
-    clients = {job: Client(address, verbose=False, download_files=folder) for job in (stylize, make_collage)}
-    (pad,) = (each["id"] for each in clients[stylize].config["components"] if each["props"].get("server_fns"))
+    jobs = () if alone else (stylize, make_collage)
+    clients = {job: Client(address, verbose=False, download_files=folder) for job in jobs}
     # A browser of their own for each. The server closes a connection after five idle seconds.
     options: dict[str, Any] = {"timeout": 120, "verify": False, "limits": httpx.Limits(keepalive_expiry=3)}
-    browsers = [httpx.AsyncClient(base_url=address, trust_env=False, **options) for _ in range(count)]
-    visitors = [Visitor(number, browser, pad, tally) for number, browser in enumerate(browsers)]
+    browsers = [
+        httpx.AsyncClient(
+            base_url=f"{address}/gradio_api", headers={"X-Visitor": str(number)}, trust_env=False, **options
+        )
+        for number in range(count)
+    ]
+    visitors = [Visitor(number, browser, tally) for number, browser in enumerate(browsers)]
     await asyncio.gather(*(visitor.arrive() for visitor in visitors))
     until = time.monotonic() + seconds
     outcomes = await asyncio.gather(
@@ -238,17 +254,18 @@ async def visit(address: str, count: int, seconds: float, folder: Path, temporar
 
 def main(
     seconds: Annotated[int, typer.Option(min=1, max=4 * 3600, help="How long they draw.")] = 120,
-    visitors: Annotated[int, typer.Option(min=1, max=100, help="How many draw.")] = 20,
+    visitors: Annotated[int, typer.Option(min=1, max=100, help="How many draw.")] = 40,
+    alone: Annotated[bool, typer.Option("--alone", help="Run no style transfers or collages meanwhile.")] = False,
 ) -> None:
     with TemporaryDirectory() as folder, TemporaryDirectory() as temporary, TemporaryDirectory() as cache:
         places = {"TMPDIR": temporary, "GRADIO_TEMP_DIR": temporary, "BOTROSS_CACHE": cache}
         with running_app(**places, BOTROSS_FILE_SECONDS=str(FILE_SECONDS)) as address:
-            tally = asyncio.run(visit(address, visitors, seconds, Path(folder), Path(temporary)))
+            tally = asyncio.run(visit(address, visitors, seconds, alone, Path(folder), Path(temporary)))
     print("\nseconds        count  median     95%    most")
     for name, times in sorted(tally.seconds.items()):
         figures = np.percentile(times or [math.nan], [50, 95, 100], method="higher")
         print(f"{name:13}  {len(times):5}", *(f"{figure:7.2f}" for figure in figures))
-    tally.counts.update({"busy answers": 0, "errors": len(tally.errors)})
+    tally.counts.update({"errors": len(tally.errors)})
     print("", *(f"{count:6}  {name}" for name, count in sorted(tally.counts.items())), sep="\n")
     sys.exit("\n".join(sorted(set(tally.errors))) or None)
 

@@ -16,7 +16,9 @@ from contextlib import contextmanager
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-STROKES = 30
+STROKES = 20
+PAUSE_MS = (200, 1800)
+"""Before each stroke. In the longer pauses the sharp picture is being made, and the stroke has to share the cores."""
 MOMENTS = {
     "a pad to draw on": ".painting[data-stage]",
     "the opening picture, painted beforehand": ".painting[width]",
@@ -57,6 +59,7 @@ def time_stroke(page: Page, chance: random.Random) -> dict[str, float]:
     box = page.locator(".sketch").bounding_box()
     assert box
     x, y = box["x"] + chance.uniform(0.1, 0.6) * box["width"], box["y"] + chance.uniform(0.2, 0.8) * box["height"]
+    page.wait_for_timeout(chance.uniform(*PAUSE_MS))
     page.mouse.move(x, y)
     page.mouse.down()
     for step in range(chance.randint(16, 24)):  # the browser takes one move a frame

@@ -13,6 +13,7 @@ class Easel {
   #inFlight = null;
   #timer = null;
   #slowTimer = null;
+  #noPreviewsUntil = 0;
   #settled = Promise.withResolvers();
   #sharpening = new AbortController();
   #sharpFile = null;
@@ -54,7 +55,8 @@ class Easel {
 
   #schedule() {
     if (this.#inFlight) return;
-    if (this.#wanted.isPreview) this.#timer ??= setTimeout(() => this.#paint(), PREVIEW_MS);
+    const rest = Math.max(PREVIEW_MS, this.#noPreviewsUntil - performance.now());
+    if (this.#wanted.isPreview) this.#timer ??= setTimeout(() => this.#paint(), rest);
     else this.#paint();
   }
 
@@ -70,6 +72,7 @@ class Easel {
     try {
       const reply = await ask(isPreview ? "preview" : "paint", asRequest(work), { signal: request.signal, optional: isPreview });
       if (reply) await this.#show(job, reply);
+      else this.#noPreviewsUntil = performance.now() + RETRY_MS; // The server is crowded.
     } catch (error) {
       if (job === this.#wanted && !isPreview) this.#fail(error);
     }

@@ -14,14 +14,23 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from botross.core.brushes import BRUSHES, Labels, draw_labels
+from botross.core.brushes import Labels, is_landscape
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, data_url, load_image, save_image
 from botross.data.examples import list_examples
 from botross.painting.colours.palettes import Palette
 from botross.painting.sketches.interpreting import interpret_sketch
 from botross.painting.sketches.reading import NotASketchError, read_sketch
-from botross.ui.paint.pad_messages import DownloadRequest, Look, ReplayRequest, Surprise, Work, on_canvas, pack_sketch
+from botross.ui.paint.pad_messages import (
+    CANVAS,
+    DownloadRequest,
+    Look,
+    ReplayRequest,
+    Surprise,
+    Work,
+    on_canvas,
+    pack_sketch,
+)
 from botross.ui.self_painted import OPENING_SCENE
 from botross.ui.server.limits import BusyError
 from botross.ui.server.scheduler import Kind, Scheduler
@@ -29,6 +38,7 @@ from botross.ui.server.uploads import for_visitor, uploaded_file
 from botross.ui.shared.studio import Studio
 
 MOOD_PICTURE_SIDE = 128
+SAMPLE_SCENES = 4
 SHARP_SCALE = 4
 SWATCH_BRUSHES = ("sky", "mountain", "leafy", "grass")
 MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "mp4": "video/mp4", "webm": "video/webm"}
@@ -37,10 +47,8 @@ MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "mp4": "video/mp4", "web
 class PadServer:
     def __init__(self, studio: Studio) -> None:
         self.studio = studio
-        # The bundled painter has the standard brushes, so the page need not wait for it to load.
-        self.brushes = studio.painter.brushes if studio.model else BRUSHES
-        examples = sorted(list_examples("sketches"), key=lambda scene: scene.path.stem != OPENING_SCENE)
-        self.scenes = [(scene.title, on_canvas(read_sketch(scene.path, self.brushes))) for scene in examples]
+        self.brushes = studio.brushes
+        self.scenes = self._starter_scenes()
         self.route = Route("/gradio_api/pad/{action}", self._serve, methods=["POST"])
         self._scheduler = Scheduler()
         actions: dict[str, tuple[Kind, Any, Callable[[Any], Any]]] = {
@@ -81,9 +89,11 @@ class PadServer:
         try:
             labels, guessed = interpret_sketch(picture, self.brushes)
         except NotASketchError:
+            if not is_landscape(self.brushes):
+                raise
             from botross.core.segmenter import blobify
 
-            # By way of colours, so that a painter with other brushes gets its nearest ones.
+            # By way of colours, so that a painter that lacks some brushes gets its nearest ones.
             labels, guessed = read_sketch(blobify(picture), self.brushes), True
         return {"sketch": pack_sketch(on_canvas(labels)), "guessed": guessed}
 
@@ -126,22 +136,34 @@ class PadServer:
         painter, labels = self.studio.painter, request.labels(self.brushes)
         from botross.painting.replay.clip import make_replay
 
-        replay = make_replay(painter, labels, self._palettes(labels, request.look)[1], seed=request.look.seed)
+        replay = make_replay(
+            painter, labels, self._palettes(labels, request.look)[1], seed=request.look.seed, scale=SHARP_SCALE
+        )
         return _file_response(request.format, replay.save)
+
+    def _starter_scenes(self) -> list[tuple[str, Labels]]:
+        """Their titles and sketches. The pad opens on the first."""
+        if not is_landscape(self.brushes):
+            return [(f"Sample {seed + 1}", self._sample(seed, CANVAS)) for seed in range(SAMPLE_SCENES)]
+        examples = sorted(list_examples("sketches"), key=lambda scene: scene.path.stem != OPENING_SCENE)
+        return [(scene.title, on_canvas(read_sketch(scene.path, self.brushes))) for scene in examples]
+
+    def _sample(self, seed: int, size: tuple[int, int]) -> Labels:
+        painter = self.studio.painter
+        from botross.painting.samples import sample_sketch
+
+        return on_canvas(sample_sketch(painter, seed, size))
 
     def _scene(self, index: int) -> dict[str, Any]:
         return {"sketch": pack_sketch(self.scenes[index % len(self.scenes)][1])}
 
     def _surprise(self, request: Surprise) -> dict[str, Any]:
-        from botross.painting.sketches.compose import compose_sketch
-
-        labels = compose_sketch(request.seed, size=(request.width, request.height))
-        return {"sketch": pack_sketch(on_canvas(read_sketch(draw_labels(labels), self.brushes)))}
+        return {"sketch": pack_sketch(self._sample(request.seed, (request.width, request.height)))}
 
     def _moods(self, _: None) -> dict[str, list[Any]]:
         """Each mood's name, with a few of its colours for its button."""
         painter, labels = self.studio.painter, self.scenes[0][1]
-        rows = [row for row, brush in enumerate(self.brushes) if brush.name in SWATCH_BRUSHES]
+        rows = [row for row, brush in enumerate(self.brushes) if brush.name in SWATCH_BRUSHES] or [0, -1]
         return {mood: painter.choose_palette(labels, mood=mood)[rows].mean(axis=1).tolist() for mood in painter.moods}
 
 

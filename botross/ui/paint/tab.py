@@ -71,7 +71,7 @@ def _markup(server: PadServer) -> str:
         brushes=server.brushes,
         scenes=scenes,
         shapes=SHAPES,
-        moods=PaintOptions.declared("mood").choices,
+        moods=server.studio.painter.moods if server.studio.model else PaintOptions.declared("mood").choices,
         others=server.studio.others,
     )
     # Gradio evaluates the markup as a script's template string, and titles are other people's text.

@@ -11,11 +11,13 @@ A tab is a module `botross.ui.<name>.tab` whose `build(studio)` lays it out insi
         gr.on([studio.arrival, go.click], job(work), photo, result, concurrency_id=PICTURE_QUEUE)
 """
 
+import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import gradio as gr
@@ -23,6 +25,7 @@ from gradio.components import Component
 from PIL import Image
 from starlette.routing import Route
 
+from botross.core.brushes import Brush
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection
@@ -92,6 +95,14 @@ class Studio:
 
                 self._painter = Painter.from_pretrained(self.model)
             return self._painter
+
+    @property
+    def brushes(self) -> Sequence[Brush]:
+        """The painter's. The bundled one's are read from its config, so that the page need not wait for torch."""
+        if self.model:
+            return self.painter.brushes
+        config = json.loads(files("botross.painting").joinpath("weights/generator/config.json").read_bytes())
+        return tuple(Brush(*brush) for brush in config["brushes"])
 
     @property
     def arrival(self) -> Trigger:

@@ -8,7 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from botross import Painter
 from botross.core.brushes import BRUSH_IDS, BRUSHES
+from botross.painting.enlarger import Enlarger
+from botross.painting.generator import Generator
 from botross.ui.paint.pad_messages import Sketch, Work, canvas_size, on_canvas, pack_sketch
 from botross.ui.paint.pad_server import PadServer
 from botross.ui.shared.studio import Studio
@@ -41,6 +44,17 @@ def test_a_fill_sees_what_the_strokes_before_it_became():
     mountain, rock = (Work(sketch=SKY, marks=marks).labels(BRUSHES) for marks in ([ridge], [ridge, fill]))
     assert rock[180, 220] == BRUSH_IDS["rock"]
     assert np.array_equal(rock == BRUSH_IDS["rock"], mountain == BRUSH_IDS["mountain"])
+
+
+def test_a_painter_with_classes_of_its_own_gets_its_own_scenes_and_exact_strokes(tmp_path):
+    classes = [("wall", 0, "#b4322d"), ("front door", 1, "#1e8c50")]
+    Painter(Generator(classes, (8, 8, 16, 16, 16), 84), Enlarger(8, 2)).save_pretrained(tmp_path)
+    own = PadServer(Studio(["paint"], str(tmp_path)))
+    assert {brush for _, scene in own.scenes for brush in np.unique(scene)} == {0, 1}
+    work = {"sketch": SKY | {"ids": [0]}, "marks": [{"brush": 1, "width": 8, "points": [[100, 50], [100, 200]]}]}
+    reply = json.loads(asyncio.run(own.answer("paint", json.dumps(work).encode(), "me")).body)
+    assert Sketch(**reply["understood"]).unpack().sum() == pytest.approx(8 * 158, rel=0.15)
+    assert list(json.loads(asyncio.run(own.answer("moods", b"null", "me")).body)) == ["auto"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from botross.painting.sketches.blanks import empty_landscape
 from botross.painting.sketches.reading import read_sketch
 from botross.ui.paint.pad_messages import pack_sketch
 from botross.ui.shared.picture_input import picture_input
+from botross.ui.shared.studio import Studio
 
 SKY, GRASS, MOUNTAIN, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "grass", "mountain", "pine", "cabin", "lake"))
 RELEASED_IDS = (3, 201, 17, 205, 203, 204, 206, 5, 18, 10, 14, 53, 202, 26, 22, 61, 114, 27)
@@ -330,7 +331,7 @@ def test_the_replay_plays_and_saves(address, open_page, monkeypatch):
 def test_the_endpoints_match_the_library(address, tmp_path, monkeypatch):
     client, scene = Client(address, download_files=tmp_path), list_examples("sketches")[0].path
     painter = Painter.from_pretrained()
-    assert painter.brushes == BRUSHES
+    assert painter.brushes == Studio([]).brushes
     for options in ({}, {"seed": 4, "mood": "winter", "colours": {"sky": "pink", "path": "red"}, "scale": 1}):
         result = client.predict(handle_file(scene), **options, api_name="/paint")
         assert alike(load_image(result), painter.paint(scene, **options))
