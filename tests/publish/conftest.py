@@ -71,7 +71,9 @@ def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     torch.manual_seed(0)
     brushes = [(brush.name, brush.id, brush.colour) for brush in BRUSHES]
-    generator = Generator(brushes, [8] * 5, 64, blocks=[[4]] * 7, emphasis=True, softening=0.4, degrid=True)
+    generator = Generator(
+        brushes, [8] * 5, 64, blocks=[[4], [4], [], [], [], [], [4]], emphasis=True, softening=0.4, degrid=True
+    )
     Painter(generator, Enlarger(4, 1), "cpu").save_pretrained(folder)
     record = {
         "steps": 1200,
