@@ -1,4 +1,6 @@
-const MERGE_MARKS = 100, MERGE_POINTS = 10_000;
+// Reading takes longer with every mark, so they merge into the sketch at a change of brush past the first number, and
+// in any case past the others.
+const MANY_MARKS = 30, MOST_MARKS = 100, MOST_POINTS = 10_000;
 
 /**
  * A packed sketch and the marks made on it since, in order. It never changes: each edit gives a new drawing.
@@ -34,7 +36,8 @@ class Drawing {
   /** Earlier marks merge into the sketch once nothing can change their meaning, or once there are many. */
   with(mark) {
     const points = this.marks.reduce((sum, each) => sum + each.points.length, 0);
-    const merges = this.marks.at(-1)?.tool !== "draw" || this.marks.length >= MERGE_MARKS || points >= MERGE_POINTS;
+    const last = this.marks.at(-1), limit = last?.brush === mark.brush ? MOST_MARKS : MANY_MARKS;
+    const merges = last?.tool !== "draw" || this.marks.length >= limit || points >= MOST_POINTS;
     if (merges && this.understood) return new Drawing({ sketch: this.understood, marks: [mark] });
     return new Drawing({ sketch: this.sketch, marks: [...this.marks, mark] });
   }

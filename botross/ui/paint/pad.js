@@ -41,7 +41,8 @@ class Pad {
     this.#drawing = drawing;
     this.#sketch = drawing.appearance();
     if (this.mark) this.#sketch.add(this.mark);
-    Object.assign(this.canvas, { width: this.#sketch.width, height: this.#sketch.height });
+    const { width, height } = this.#sketch;
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
     this.#redraw();
   }
 

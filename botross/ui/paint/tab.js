@@ -56,8 +56,8 @@ const pad = new Pad($(".sketch"), $(".ring"), setup.brushes, {
 
 function show(next) {
   work = next;
-  pad.show(work.drawing);
   easel.update(work);
+  pad.show(work.drawing);
   closeOverlays();
   showControls();
   if (isEdited) storeWork(work);
