@@ -12,9 +12,9 @@ from botross.cli.targets import picture_targets
 from botross.core.errors import BotRossError
 from botross.painting.options import PaintOptions
 lazy from botross.core.animation import animation_format
-lazy from botross.core.brushes import BRUSHES
 lazy from botross.core.files import refuse_overwriting, written_together
 lazy from botross.core.images import save_image, software_tag
+lazy from botross.painting.bundled import bundled_brushes
 lazy from botross.painting.sketches.interpreting import interpret_sketch
 
 app = typer.Typer()
@@ -55,9 +55,9 @@ def paint(
         animation_format(replay)
         refuse_overwriting([*targets, replay], [*sketches, *moods])
 
-    # The bundled painter has the standard brushes, so a bad sketch is refused without waiting for torch.
+    # The bundled painter's brushes are in its config, so a bad sketch is refused without waiting for torch.
     painter = botross.Painter.from_pretrained(model) if model else None
-    brushes = painter.brushes if painter else BRUSHES
+    brushes = painter.brushes if painter else bundled_brushes()
     readings = [interpret_sketch(path, brushes) for path in sketches]
     for path, reading in zip(sketches, readings, strict=True):
         if reading.guessed:

@@ -47,6 +47,8 @@ BRUSHES = (
     Brush("river", 61, "#1ed2d2"),
     Brush("waterfall", 114, "#96ffd7"),
     Brush("sea", 27, "#143c96"),
+    Brush("sun", 207, "#fff03c"),
+    Brush("fence", 33, "#a0467d"),
 )
 BRUSH_IDS = {brush.name: brush.id for brush in BRUSHES}
 TREES = ("pine", "leafy", "woods", "trunk")

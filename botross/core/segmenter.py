@@ -19,7 +19,8 @@ from botross.core.runtime import best_device, to_tensor
 
 HEAD_FILE = Path(__file__).with_name("segmenter.safetensors")
 # Plain "tree" stands for any of four finer brushes, and the segmenter always says which.
-CLASSES = tuple(brush for brush in BRUSHES if brush.name != "tree")
+# Suns and fences are too rare in the paintings for it to learn.
+CLASSES = tuple(brush for brush in BRUSHES if brush.name not in ("tree", "sun", "fence"))
 CLASS_IDS = np.array([brush.id for brush in CLASSES], np.uint8)
 MAX_SIDE = 1024
 UNSURE = 0.75

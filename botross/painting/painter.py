@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from safetensors import SafetensorError
 
-from botross.core.brushes import Labels, brush_indices, is_landscape
+from botross.core.brushes import Labels, brush_indices
 from botross.core.errors import BotRossError
 from botross.core.hub import model_folder
 from botross.core.images import ImageSource, load_image
 from botross.core.runtime import best_device, fast_precision, to_picture, to_tensor
+from botross.painting.bundled import BUNDLED
 from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.moods import MOODS
 from botross.painting.colours.palettes import Colourist, Palette
@@ -26,7 +27,6 @@ from botross.painting.options import PaintOptions
 from botross.painting.sketches.interpreting import interpret_sketch
 from botross.painting.storage import load_network, save_network
 
-BUNDLED = Path(__file__).with_name("weights")
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
 
 
@@ -47,10 +47,10 @@ class Painter:
         self.generator = generator.to(self.device).to(memory_format=torch.channels_last)
         self.enlarger = enlarger.to(self.device).to(memory_format=torch.channels_last)
         self.brushes = generator.brushes
-        if not is_landscape(self.brushes):  # the named moods are colours for sky, grass and so on
+        if MOODS["summer"].keys().isdisjoint(generator.names):  # a named mood is only colours for sky, grass and so on
             self.moods = ("auto",)
-        banks = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
-        self.colourist = Colourist(self.brushes, *banks)
+        palettes, layouts = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
+        self.colourist = Colourist(self.brushes, palettes, layouts, generator.highlights)
 
     @classmethod
     def from_pretrained(cls, model: str | Path | None = None, device: torch.device | str | None = None) -> Self:
@@ -129,13 +129,12 @@ class Painter:
     ) -> Palette:
         """The colours for one take. Keep them while the sketch changes, and the rest of the painting holds still."""
         seed = PaintOptions(seed=seed).seed
-        rng = np.random.default_rng(seed)
         if not isinstance(mood, str):
-            palette = self.colourist.from_picture(load_image(mood, max_side=128), rng)
+            palette = self.colourist.from_picture(load_image(mood, max_side=128), np.random.default_rng(seed))
         elif mood == "auto":
             palette = self.colourist.for_layout(layout_of(self.indices(labels), len(self.brushes)), seed)
         elif mood in self.moods:
-            palette = self.colourist.named(mood, rng)
+            palette = self.colourist.named(mood, seed)
         else:
             raise BotRossError(f"There is no mood called {mood!r}; choose from {', '.join(self.moods)}")
         return self.colourist.recoloured(palette, colours or {}).clip(0, 1)

@@ -20,6 +20,8 @@ lake       a0d8e8/4888b0  c8e4ec/70a4c4  e0d098/6c8490  c0d8f4/6890c4  ffc860/98
 river      a0d0e4/5890b4  c8e4ec/78a8c8  c8c8a8/6c8490  b0ccec/6890c4  f0b060/90505c  f0d0cc/8c80b8  c0ccc8/748c8c  5078c0/203870
 waterfall  b0d4e8         c8e0f0         c0ccd0         b8d0f0         e0b0a0         d8c8e0         c0ccd0         6888c8
 sea        3880b8/3080a0  68a0cc/58a0b0  50788c/487078  6080b0/486c98  c87058/503058  b098c0/606c9c  809ca4/58787c  284888/142858
+sun        fff078         fff4a0         ffe470         fffce0         ffe060         fff0b0         fffce8         f0f4ff
+fence      483424         504030         402818         403c48         301c14         403030         38342c         141828
 """  # noqa: E501
 
 _HEADER, *_ROWS = (line.split() for line in _TABLE.strip().splitlines())

@@ -14,21 +14,41 @@ from botross.painting.colours.moods import MOODS
 Palette = NDArray[np.float32]
 LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 CANDIDATES = 32
+AIR_AND_WATER = ("sky", "cloud", "sun", "mountain", "snow", "lake", "river", "waterfall", "sea")
+"""The brushes that take their colour from the light, rather than from the season."""
+_GOLDEN_ANGLE = 2.39996  # steps of this angle never come close to the last few
 _ONE_BRUSH = 0.97
+_KNEE = 0.55
+
+
+def soft_highlights(colours: NDArray[np.float32], white: float) -> NDArray[np.float32]:
+    """`colours` in 0..1, with the levels above 0.55 compressed smoothly so that 1 becomes `white`."""
+    excess, span = np.maximum(colours - _KNEE, 0), 1 - _KNEE
+    return colours - excess + excess / (1 + excess * (1 / (white - _KNEE) - 1 / span))
+
+
+def hue_rotation(angle: float) -> NDArray[np.float32]:
+    """The matrix that turns RGB colours about the axis of greys."""
+    cross = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / 3**0.5
+    return (np.cos(angle) * np.eye(3) + (1 - np.cos(angle)) / 3 + np.sin(angle) * cross).astype(np.float32)
 
 
 class Colourist:
-    """Picks palettes, given the (P, brushes, 2, 3) `palettes` and the `layouts` of the training paintings."""
+    """Picks palettes, given the (P, brushes, 2, 3) `palettes` that a model carries and the `layouts` that they suit.
 
-    def __init__(self, brushes: Sequence[Brush], palettes: Palette, layouts: Layout) -> None:
+    `highlights` below 1 holds moods and chosen colours back from white and from pure hues. A brush's colour is its
+    region's mean, so the generator needs room on both sides of it for light and shade.
+    """
+
+    def __init__(self, brushes: Sequence[Brush], palettes: Palette, layouts: Layout, highlights: float = 1) -> None:
         self.names = [brush.name for brush in brushes]
-        self.palettes, self.layouts = palettes, layouts
+        self.palettes, self.layouts, self.highlights = palettes, layouts, highlights
         self.moods = {mood: self._mood(codes) for mood, codes in MOODS.items()}
 
     def for_layout(self, layout: Layout, take: int) -> Palette:
-        """The colours of a painting that is composed like the sketch: for take 0 the most like it, and so on.
+        """The palette of the layout most like the sketch for take 0, of the next most like it for take 1, and so on.
 
-        No painting is like a canvas of one brush, which gets the daytime moods in turn.
+        No layout is like a canvas of one brush, which gets the daytime moods in turn.
         """
         if layout.sum(1).max() > _ONE_BRUSH:
             daytime = [palette for mood, palette in self.moods.items() if mood != "night"]
@@ -36,9 +56,15 @@ class Colourist:
         nearest = nearest_layouts(self.layouts, layout, self.names)[:CANDIDATES]
         return self.palettes[nearest[take % len(nearest)]]
 
-    def named(self, mood: str, rng: np.random.Generator) -> Palette:
-        """A mood's colours, varied a little from take to take."""
-        return self.moods[mood] * rng.normal(1, 0.025, (len(self.names), 1, 3)).astype(np.float32)
+    def named(self, mood: str, take: int) -> Palette:
+        """A mood's colours. Take 0 is the mood as designed; later takes turn its hues and change its light."""
+        palette = self.moods[mood] * np.random.default_rng(take).normal(1, 0.025, (len(self.names), 1, 3))
+        if take:
+            turn, in_air = take * _GOLDEN_ANGLE, np.isin(self.names, AIR_AND_WATER)[:, None, None]
+            air = palette @ hue_rotation(0.2 * np.sin(turn)) * (0.97 + 0.05 * np.cos(turn))
+            land = palette @ hue_rotation(0.22 * np.cos(turn)) * (1 + 0.12 * np.sin(turn))
+            palette = np.where(in_air, air, land)
+        return palette.astype(np.float32)
 
     def from_picture(self, picture: Image.Image, rng: np.random.Generator) -> Palette:
         """A painting's colours that resemble the picture's, moved to the picture's own tint at each lightness."""
@@ -62,7 +88,7 @@ class Colourist:
         for name, colour in colours.items():
             if name not in self.names:
                 raise BotRossError(f"There is no brush called {name!r}; choose from {', '.join(self.names)}")
-            palette[self.names.index(name)] = _parse(colour)
+            palette[self.names.index(name)] = self._paintable(_parse(colour), name)
         return palette
 
     def _mood(self, codes: Mapping[str, str]) -> Palette:
@@ -70,12 +96,17 @@ class Colourist:
         palette = self.palettes.mean(0)
         for index, name in enumerate(self.names):
             if name in codes:
-                palette[index] = [_parse(f"#{code}") for code in codes[name].split()]
+                palette[index] = [self._paintable(_parse(f"#{code}"), name) for code in codes[name].split()]
         return palette
 
+    def _paintable(self, colour: NDArray[np.float32], brush: str) -> NDArray[np.float32]:
+        """Only the sun may be as bright as a highlight."""
+        white = (1 + self.highlights) / 2 if brush == "sun" else self.highlights
+        return soft_highlights(np.maximum(colour, (1 - white) * colour.max()), white)
 
-def _parse(colour: str) -> list[float]:
+
+def _parse(colour: str) -> NDArray[np.float32]:
     try:
-        return [level / 255 for level in ImageColor.getrgb(colour)[:3]]
+        return np.array(ImageColor.getrgb(colour)[:3], np.float32) / 255
     except ValueError:
         raise BotRossError(f"{colour!r} is not a colour; write it like #ff8800 or orange") from None
