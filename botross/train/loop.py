@@ -20,13 +20,15 @@ from tqdm.auto import tqdm
 from botross.core.brushes import BRUSHES, is_landscape
 from botross.core.errors import BotRossError
 from botross.core.files import PARTIAL
-from botross.painting.colours.mending import mended_bank
-from botross.painting.colours.palettes import Colourist
+from botross.painting.colours.layouts import Layout
+from botross.painting.colours.palettes import Colourist, Palette
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.train import checkpoint, outputs
 from botross.train.data.batches import Batches
+from botross.train.data.curation import HIGHLIGHTS, curated_bank
+from botross.train.data.retouch import all_retouched
 from botross.train.data.samples import Sample, palette_bank
 from botross.train.data.training_set import LEAST_HELD_OUT, TrainingSet, hold_out
 from botross.train.enlarging import train_enlarger
@@ -71,21 +73,29 @@ class Trainer:
         if start:
             options = replace(options, side=start.generator.side)
         if self.template:
-            options = replace(options, widths=self.template.generator.widths)
+            options = replace(options, widths=self.template.generator.widths, blocks=self.template.generator.blocks)
+        if state:  # a run that version 0.1 began has no retouching
+            options = replace(options, retouch=state["options"].get("retouch", False))
+        elif data is None and options.method == "botross":
+            options = replace(options, retouch=True)
         self.least_held_out = state.get("least_held_out", 0) if state else LEAST_HELD_OUT  # version 0.1 had no least
         self.accelerator = Accelerator(log_with="tensorboard", project_dir=run)
-        self.data, self.is_fetched_data = self._open(data, options.side, classes, state), data is None
-        self.fitted, self.brushes = self.data.fitted, tuple(self.data.brushes)
+        self.data = self._open(data, options.side, classes, state)
+        self.brushes = tuple(self.data.brushes)
         self.knows_brushes = start is not None and self.brushes == start.brushes
         self.options = replace(options, keep_shapes=options.keep_shapes and self.knows_brushes)
-        usual = start.colourist.palettes.mean(0) if start and self.knows_brushes else None
-        self.colourist = Colourist(self.brushes, *palette_bank(self.fitted, self.brushes, usual))
-        self.origin = checkpoint.describe_origin(self.fitted, start.generator if start else None)
+        self.origin = checkpoint.describe_origin(self.data.fitted, start.generator if start else None)
         self.origin["number of classes"] = str(len(self.brushes))
         if state:
             fixed = {name: getattr(options, name) for name in ("method", "side", "backbones")}
             was = outputs.read_record(run / "model") | state["options"] | state.get("origin", {})
-            checkpoint.refuse_other_run(run, was, fixed | self.origin | {"pairs": len(self.fitted)})
+            checkpoint.refuse_other_run(run, was, fixed | self.origin | {"pairs": len(self.data.fitted)})
+        if options.retouch:
+            self.data = replace(
+                self.data, fitted=all_retouched(self.data.fitted), held_out=all_retouched(self.data.held_out)
+            )
+        self.fitted = self.data.fitted
+        self.bank, self.colourist = self._colours()
 
         torch.manual_seed(options.seed)
         self.enlarger = self.template.enlarger if self.template else Enlarger()
@@ -132,6 +142,16 @@ class Trainer:
         brushes = began if began and is_landscape(began) else self.start.brushes if self.start else None
         with self.accelerator.main_process_first():
             return TrainingSet.open(data, side, brushes, classes, self.least_held_out)
+
+    def _colours(self) -> tuple[tuple[Palette, Layout], Colourist]:
+        """The palettes and layouts that the model will carry, and the source of the colours that it trains on."""
+        usual = self.start.colourist.palettes.mean(0) if self.start and self.knows_brushes else None
+        own = palette_bank(self.fitted, self.brushes, usual)
+        if not self.options.retouch:  # anybody else's colours are left as they are
+            return own, Colourist(self.brushes, *own)
+        curated = curated_bank(self.brushes, *own)
+        palettes, layouts = (np.concatenate(both) for both in zip(curated, own, strict=True))
+        return curated, Colourist(self.brushes, palettes, layouts, HIGHLIGHTS)
 
     def _take_steps(self) -> None:
         accelerator, options = self.accelerator, self.options
@@ -187,10 +207,10 @@ class Trainer:
 
     def _generator(self, like: torch.nn.Module | None, palettes: int = 1) -> Generator:
         brushes = [(brush.name, brush.id, brush.colour) for brush in self.brushes]
-        settings: dict[str, Any] = (
-            self.template.generator.settings if self.template else {"widths": self.options.widths}
-        )
-        generator = Generator(**settings | {"brushes": brushes, "side": self.options.side, "palettes": palettes})
+        options, inherited = self.options, self.template.generator.settings if self.template else {}
+        settings: dict[str, Any] = {"brushes": brushes, "widths": options.widths, "blocks": options.blocks}
+        settings |= {"side": options.side, "palettes": palettes, "highlights": self.colourist.highlights}
+        generator = Generator(**inherited | settings)
         if like:  # with other brushes, the layers that read the sketch may not fit, and start afresh
             own = generator.state_dict()
             fitting = {name: weight for name, weight in like.state_dict().items() if weight.shape == own[name].shape}
@@ -201,7 +221,7 @@ class Trainer:
         # Every process standardises its critic's features on the same examples.
         batches, device = self._batches(rank=0), self.accelerator.device
         examples = torch.cat([real_pixels(batches[step]) for step in range(4)])
-        self.gan_loss = GanLoss(self.options, len(self.brushes), examples.to(device))
+        self.gan_loss = GanLoss(self.options, self.colourist.names, examples.to(device))
         generator = self._generator(self.start.generator if self.start else None)
         objective: Objective = self.gan_loss
         if self.options.keep_shapes:
@@ -214,11 +234,8 @@ class Trainer:
         return step
 
     def _painter(self) -> Painter:
-        banks = self.colourist.palettes, self.colourist.layouts
-        if self.is_fetched_data:  # these are scans with known faults; anybody else's colours are left as they are
-            banks = mended_bank(self.colourist.names, *banks)
-        generator = self._generator(self.train_step.average, len(banks[0]))
-        generator.palette_bank, generator.layout_bank = map(torch.from_numpy, banks)
+        generator = self._generator(self.train_step.average, len(self.bank[0]))
+        generator.palette_bank, generator.layout_bank = map(torch.from_numpy, self.bank)
         return Painter(generator, self.enlarger, self.accelerator.device)
 
     def _restore(self, state: checkpoint.State) -> None:

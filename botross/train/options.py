@@ -22,12 +22,15 @@ class TrainingOptions(Options):
     crop: tuple[int, int] = (320, 256)
     side: int = 388  # paintings are scaled to the area of a square with this side
     widths: tuple[int, ...] = (48, 96, 128, 192, 288)
+    blocks: tuple[tuple[int, ...], ...] | None = None  # this and `widths` are as in `Generator`
     backbones: tuple[str, ...] = ("vgg", "dino")  # the frozen networks whose features the critic judges
     generator_rate: float = option(8e-3, "The generator's learning rate.", (0, 1))  # over the root of a layer's fan-in
     critic_rate: float = 8e-4
     feature_weight: float = 1.0
     colour_weight: float = 12.0
-    brush_weight: float = 0.3
+    brush_weight: float = 1.0
+    stray_weight: float = 30.0  # only with `retouch`
+    retouch: bool = False  # mend the scans' flaws, and follow our taste; always on for the fetched paintings
     keep_shapes: bool = option(False, "In fine-tuning, learn only a new manner, and keep the start model's shapes.")
     anchor_weight: float = 300.0  # with `keep_shapes`, the pull towards the start model's pictures
     average: float = 0.999  # the decay of the weights' moving average
@@ -43,6 +46,7 @@ class TrainingOptions(Options):
 @dataclass(frozen=True)
 class PolishOptions(Options):
     steps: int = option(900, "Each step paints one whole picture.", (1, 10**9))
+    retouch: bool = False  # as in `TrainingOptions`
     watch: int = 24  # the first steps only gather feature statistics
     rate: float = 3e-4  # divided by the square root of each layer's fan-in
     seed: int = option(0, "Another seed is another run.", SEEDS)
@@ -73,7 +77,10 @@ PRESETS: dict[Preset, TrainingOptions] = {
         enlarger_steps=400,
         compile=False,
     ),
-    "gpu": TrainingOptions(),
+    "gpu": TrainingOptions(
+        widths=(32, 64, 128, 192, 288),
+        blocks=((96,), (160, 160), (96, 96, 96, 96), (64, 64), (64, 64), (48, 48), (32,)),
+    ),
 }
 
 

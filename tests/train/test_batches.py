@@ -17,6 +17,8 @@ from botross.train.data.samples import fit_palette, load_samples, palette_bank
 from botross.train.gan.loss import real_pixels
 from botross.train.options import PRESETS
 
+PUBLIC_IDS = {3, 5, 10, 14, 17, 18, 22, 27, 61}
+
 
 @pytest.fixture
 def batches(pairs_folder):
@@ -64,6 +66,6 @@ def test_coarsening_keeps_the_layout_and_adds_no_brush(seed):
 
 
 @given(st.integers(0, 10**6))
-def test_plain_brushes_are_the_public_ones_and_cabins(seed):
+def test_plain_brushes_are_the_public_ones_and_a_few_things(seed):
     plain = with_plain_brushes(np.array([list(BRUSH_IDS.values())], np.uint8), np.random.default_rng(seed))
-    assert set(plain.ravel()) == {3, 5, 10, 14, 17, 18, 22, 27, 61, BRUSH_IDS["cabin"]}
+    assert set(plain.ravel()) - {BRUSH_IDS[name] for name in ("cabin", "cloud", "sun", "fence")} == PUBLIC_IDS

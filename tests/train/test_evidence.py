@@ -17,7 +17,7 @@ def allowed_at(evidence, x, y):
 def test_no_outline_is_on_the_test_split_and_every_kind_is_known():
     rows = [line.split() for line in OUTLINES_FILE.read_text().splitlines() if not line.startswith("#")]
     assert not {row[0] for row in rows} & TEST_SPLIT
-    assert {row[1] for row in rows} <= {*NAMES, "leave-out", "keep-box", "keep-oval"}
+    assert {row[1] for row in rows} <= {*NAMES, "sun", "fence", "leave-out", "keep-box", "keep-oval"}
 
 
 def test_public_labels_and_tags_narrow_what_a_pixel_may_be():

@@ -7,20 +7,24 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from botross.core.brushes import BRUSH_IDS, Brush, Labels, brush_indices, is_landscape
+from botross.core.brushes import BRUSH_IDS, LEFT_OUT, Brush, Labels, brush_indices, is_landscape
 from botross.painting.colours.layouts import layout_of, nearest_layouts
 from botross.painting.colours.moods import MOODS
 from botross.painting.colours.palettes import Colourist, Palette
-from botross.painting.sketches.compose import compose_sketch
+from botross.painting.sketches.blanks import spread
+from botross.train.data.augment import dyed, random_colour, random_tint, with_sun
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
-from botross.train.data.samples import Sample, fit_palette
+from botross.train.data.doodles import random_doodle
+from botross.train.data.retouch import burnt_out
+from botross.train.data.samples import Sample, fit_palette, without_fence_gaps
 from botross.train.options import TrainingOptions
 
 Array = NDArray[Any]
-_RARE = [BRUSH_IDS[name] for name in ("cabin", "waterfall", "path")]
+_RARE = [BRUSH_IDS[name] for name in ("cabin", "waterfall", "path", "fence")]
+_AIR = [BRUSH_IDS[name] for name in ("sky", "cloud", "sun")]
+_CLOSE_UPS = [BRUSH_IDS[name] for name in ("cabin", "fence", "sun")]  # visitors draw these larger than Bob Ross did
 
 
 class Batch(NamedTuple):
@@ -32,7 +36,7 @@ class Batch(NamedTuple):
     """
 
     real: Tensor  # (N, H, W, 3) bytes
-    real_indices: Tensor  # (N, H / 2, W / 2)
+    real_indices: Tensor  # (N, H / 2, W / 2), and LEFT_OUT where the critic must not take the painting as a model
     kept: Tensor  # (N, H, W)
     indices: Tensor  # the last three are the generator's arguments
     palette: Tensor
@@ -53,43 +57,54 @@ class Batches(torch.utils.data.Dataset[Batch]):
         self.samples, self.brushes, self.colourist, self.options, self.rank = samples, brushes, colourist, options, rank
         # Other people's classes are taken exactly as they are labelled: no id means a cabin or a kind of tree.
         self.is_landscape = is_landscape(brushes)
+        self.adds_suns = options.retouch and any(brush.name == "sun" for brush in brushes)
         rare = _RARE if self.is_landscape else []
         odds = np.array([sample.kept.mean() * (1 + np.isin(sample.labels, rare).any()) for sample in samples])
+        self.burnt = [burnt_out(sample) if options.retouch else np.zeros_like(sample.kept) for sample in samples]
+        odds /= [1 + 3 * burnt.mean() for burnt in self.burnt]
         self.odds = odds / odds.sum()
         # Composed sketches would ask a model of other pictures for things that it has never seen.
-        self.knows_landscapes = self.is_landscape and bool((colourist.layouts.sum((0, 2)) > 0).mean() > 0.8)
+        self.seen = [brush.id for brush, share in zip(brushes, colourist.layouts.sum((0, 2)), strict=True) if share]
+        self.knows_landscapes = self.is_landscape and len(self.seen) > 0.7 * len(BRUSH_IDS)
 
     def __getitem__(self, step: int) -> Batch:
         cv2.setNumThreads(0)
         rng = np.random.default_rng([self.options.seed, self.rank, step])
         pairs = [self._pair(rng) for _ in range(self.options.batch)]
-        sketches = [pair[1:2] + pair[3:] for pair in pairs[: self.options.paired]]
+        sketches = [pair[3:] for pair in pairs[: self.options.paired]]
         sketches += [self._unpaired(rng) for _ in pairs[self.options.paired :]]
         columns = [*zip(*(pair[:3] for pair in pairs), strict=True), *zip(*sketches, strict=True)]
         return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
 
     def _pair(self, rng: np.random.Generator) -> tuple[Array, ...]:
-        sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
-        labels = with_plain_brushes(sample.labels, rng) if rng.random() < 0.4 and self.is_landscape else sample.labels
-        tint = _tint(rng) if self.tinted else np.eye(3)
-        small = np.s_[2::4, 2::4]
-        colours = cv2.transform(np.ascontiguousarray(sample.painting[small]), tint)
-        palette = fit_palette(
-            colours, brush_indices(labels[small], self.brushes), sample.kept[small], len(self.brushes)
-        )
+        """One row of a `Batch`."""
+        index = rng.choice(len(self.samples), p=self.odds)
+        sample, painting, labels = self.samples[index], self.samples[index].painting, self.samples[index].labels
+        if self.adds_suns and BRUSH_IDS["sun"] not in labels and rng.random() < 0.2:
+            painting, labels = with_sun(painting, labels, rng)
+        if self.options.retouch and rng.random() < 0.12:
+            painting = dyed(painting, labels == self._brush_to_dye(labels, rng), random_colour(rng))
+        labels = with_plain_brushes(labels, rng) if rng.random() < 0.3 and self.is_landscape else labels
+        tint, small = random_tint(rng) if self.tinted else np.eye(3), np.s_[2::4, 2::4]
+        colours = cv2.transform(np.ascontiguousarray(painting[small]), tint)
+        counted = sample.kept[small] & (without_fence_gaps(colours, labels[small]) if self.is_landscape else True)
+        palette = fit_palette(colours, brush_indices(labels[small], self.brushes), counted, len(self.brushes))
         view, place = self._view(labels, rng)
-        real = cv2.transform(self._crop(sample.painting, view, cv2.INTER_CUBIC), tint)
+        real = cv2.transform(self._crop(painting, view, cv2.INTER_CUBIC), tint)
         kept = self._crop(sample.kept.view(np.uint8), view, cv2.INTER_NEAREST).view(bool)
-        return real, self._sketch(self._coarsened(labels[::2, ::2].copy(), rng), view), kept, palette, place
+        indices = self._sketch(self._coarsened(labels[::2, ::2].copy(), rng), view)
+        burnt = self.burnt[index][::2, ::2] & (labels[::2, ::2] != BRUSH_IDS["sun"])
+        judged = np.where(self._crop(burnt.view(np.uint8), view, cv2.INTER_NEAREST, shrink=2), LEFT_OUT, indices)
+        return real, judged, kept, indices, palette, place
 
     def _unpaired(self, rng: np.random.Generator) -> tuple[Array, ...]:
         sample = self.samples[rng.choice(len(self.samples), p=self.odds)]
-        composed = self.knows_landscapes and rng.random() < 0.5
-        labels = compose_sketch(int(rng.integers(2**32)), sample.kept.shape[::-1]) if composed else sample.labels
-        if not composed:
-            labels = bent(labels, rng)
-        palette = self._palette_for(labels, rng, named=composed and rng.random() < 0.4)
-        if rng.random() < (0.15 if composed else 0.5) and self.is_landscape:
+        composed = self.knows_landscapes and rng.random() < 0.7
+        labels = self._doodle(sample.kept.shape, rng) if composed else bent(sample.labels, rng)
+        palette = self._palette_for(labels, rng, named=composed and rng.random() < 0.4).copy()
+        if self.options.retouch and rng.random() < 0.12:
+            palette[brush_indices(np.array([[self._brush_to_dye(labels, rng)]]), self.brushes)] = random_colour(rng)
+        if rng.random() < (0.08 if composed else 0.6) and self.is_landscape:
             labels = with_plain_brushes(labels, rng)
         view, place = self._view(labels, rng)
         half = labels[::2, ::2].copy()
@@ -98,9 +113,19 @@ class Batches(torch.utils.data.Dataset[Batch]):
     def _coarsened(self, labels: Labels, rng: np.random.Generator) -> Labels:
         return coarsen(labels, rng) if self.is_landscape else labels
 
+    def _doodle(self, shape: tuple[int, ...], rng: np.random.Generator) -> Labels:
+        """What the paintings have no example of is taken out again."""
+        labels = random_doodle(rng, (shape[1], shape[0]))
+        return spread(labels, np.isin(labels, self.seen))
+
+    def _brush_to_dye(self, labels: Labels, rng: np.random.Generator) -> int:
+        """Most often the cabin. The sky has no sharp border with its clouds, so it is dyed only when alone."""
+        present = np.setdiff1d(labels[::8, ::8], _AIR).tolist() or [labels[0, 0]]
+        return BRUSH_IDS["cabin"] if BRUSH_IDS["cabin"] in present and rng.random() < 0.6 else rng.choice(present)
+
     def _palette_for(self, labels: Labels, rng: np.random.Generator, named: bool) -> Palette:
         if named:
-            return self.colourist.named(str(rng.choice(list(MOODS))), rng).clip(0, 1)
+            return self.colourist.named(str(rng.choice(list(MOODS))), int(rng.integers(1000))).clip(0, 1)
         layout = layout_of(brush_indices(labels[::4, ::4], self.brushes), len(self.brushes))
         nearest = nearest_layouts(self.colourist.layouts, layout, self.colourist.names)
         return self.colourist.palettes[rng.choice(nearest[:40])]
@@ -108,8 +133,9 @@ class Batches(torch.utils.data.Dataset[Batch]):
     def _view(self, labels: Labels, rng: np.random.Generator) -> tuple[Array, Array]:
         """A random window, as the affine map from the crop to the painting and as the generator's `place`."""
         whole, crop = np.array(labels.shape[::-1]), np.array(self.options.crop)
-        rows, columns = np.nonzero(labels[::8, ::8] == BRUSH_IDS["cabin"])
-        close_up = self.is_landscape and len(rows) > 0 and rng.random() < 0.5  # visitors draw large cabins
+        rare = [brush for brush in _CLOSE_UPS if brush in labels[::8, ::8]]
+        rows, columns = np.nonzero(labels[::8, ::8] == rng.choice(rare or _CLOSE_UPS))
+        close_up = self.is_landscape and len(rows) > 0 and rng.random() < 0.5
         zoom = np.exp(rng.uniform(0, 0.45) if close_up else rng.uniform(-0.2, 0.15)) * np.exp(
             rng.uniform(-0.08, 0.08, 2)
         )
@@ -129,11 +155,3 @@ class Batches(torch.utils.data.Dataset[Batch]):
 
     def _sketch(self, half_size: Labels, view: Array) -> Array:
         return brush_indices(self._crop(half_size, view, cv2.INTER_NEAREST, shrink=2), self.brushes)
-
-
-def _tint(rng: np.random.Generator) -> Array:
-    """A colour matrix: mostly a slight change, now and then any hue, so that users may choose any colour."""
-    angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.06 else rng.normal(0, 0.12)
-    saturation = np.exp(rng.normal(0, 0.12))
-    hue = Rotation.from_rotvec(np.full(3, angle / 3**0.5)).as_matrix()
-    return hue @ (saturation * np.eye(3) + (1 - saturation) / 3) * np.exp(rng.normal(0, 0.06))

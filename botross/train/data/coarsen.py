@@ -6,15 +6,22 @@ from numpy.typing import NDArray
 
 from botross.core.brushes import BRUSH_IDS, TREES, Labels
 
-_BACK_TO_FRONT = ("cloud", "mountain", "woods", "rock", "leafy", "tree", "pine", "trunk", "bush", "waterfall", "cabin")
+_BACK_TO_FRONT = ["sun", "cloud", "mountain", "woods", "rock", "leafy", "tree", "pine", "trunk", "bush", "waterfall"]
+_BACK_TO_FRONT += ["cabin", "fence"]
 _ROUND = {BRUSH_IDS[name] for name in ("cloud", "leafy", "bush", "rock", "tree")}
-_THIN = {BRUSH_IDS[name] for name in ("trunk", "cabin", "river", "path", "waterfall")}
-# What the public label maps call the things that they have no class for.
-_PLAIN = {"cloud": ("sky",), "snow": ("rock", "rock", "grass"), "path": ("rock",), "waterfall": ("river", "lake")}
+_THIN = {BRUSH_IDS[name] for name in ("trunk", "cabin", "river", "path", "waterfall", "sun", "fence")}
+# What the public label maps call the things that they have no class for. Clouds mostly stay clouds, or the
+# generator would learn to put them in any sky.
+_PLAIN = {
+    "cloud": ("sky", "cloud", "cloud", "cloud"),
+    "snow": ("rock", "rock", "grass"),
+    "path": ("rock",),
+    "waterfall": ("river", "lake"),
+}
 
 
 def with_plain_brushes(labels: Labels, rng: np.random.Generator) -> Labels:
-    """`labels` in the nine public classes and cabins."""
+    """`labels` more as the public label maps would have them."""
     table = np.arange(256, dtype=np.uint8)
     table[[BRUSH_IDS[name] for name in TREES]] = BRUSH_IDS["tree"]
     for name, choices in _PLAIN.items():
@@ -70,7 +77,7 @@ def _redrawn(labels: Labels, tolerance: float, rng: np.random.Generator) -> Labe
                     cv2.ellipse(shape, oval, 1, cv2.FILLED)
                     continue
             slack = min(tolerance, 0.15 * area**0.5) * (0.5 if brush in _THIN else 1)
-            corners = cv2.approxPolyDP(hull if compact and rng.random() < 0.6 else outline, slack, True)
+            corners = cv2.approxPolyDP(hull if compact and rng.random() < 0.35 else outline, slack, True)
             cv2.fillPoly(shape, [corners], int(parent < 0))
         canvas[shape > 0] = brush
     return canvas

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from botross.core.brushes import BRUSHES, TREES, Brush, Labels, brush_indices, is_landscape
+from botross.core.brushes import BRUSH_IDS, BRUSHES, TREES, Brush, Labels, brush_indices, is_landscape
 from botross.core.images import load_image
 from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.palettes import Palette
@@ -53,6 +53,12 @@ def fit_palette(painting: NDArray[Any], indices: Indices, kept: NDArray[np.bool_
     row, colour = means[:, 1:2], np.where(sums[:, :1] > 0, means[:, 3:6], 0.5)
     slope = (means[:, 6:] - colour * row) / (means[:, 2:3] - row**2 + 0.006)
     return np.stack([colour - slope * row, colour + slope * (1 - row)], 1).clip(0, 1).astype(np.float32)
+
+
+def without_fence_gaps(painting: NDArray[Any], labels: Labels) -> NDArray[np.bool_]:
+    """False where the ground shows through a fence, taken to be all but the darkest quarter of its region."""
+    fence, lightness = labels == BRUSH_IDS["fence"], painting.sum(2)
+    return ~fence | (lightness <= np.percentile(lightness[fence], 25)) if fence.any() else ~fence
 
 
 def palette_bank(

@@ -7,12 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from botross.painting.conditioning import colour_map, coverage_of
+from botross.painting.conditioning import coverage_of
+from botross.painting.filters import without_grid
 from botross.train.data.batches import Batch
 from botross.train.gan.critic import Critic, FeatureExtractor, shares_at
+from botross.train.gan.fidelity import colour_error, inside_of, stray_error
 from botross.train.options import TrainingOptions
 
 Losses = dict[str, Tensor]
+_GRID_WEIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,15 @@ def real_pixels(batch: Batch) -> Tensor:
 
 
 class GanLoss:
-    def __init__(self, options: TrainingOptions, brushes: int, examples: Tensor) -> None:
-        self.options, self.brushes = options, brushes
+    def __init__(self, options: TrainingOptions, names: Sequence[str], examples: Tensor) -> None:
+        self.options, self.names, self.brushes = options, names, len(names)
         # A little smaller than the crop, to shift about in, and a whole number of DINOv2's patches.
         unit = 14 if "dino" in options.backbones else 8
         self.window = [(length - 4) // unit * unit for length in options.crop[::-1]]
         self.extractor: nn.Module = FeatureExtractor(
             options.backbones, examples[..., : self.window[0], : self.window[1]]
         )
-        self.critic: nn.Module = Critic(self.extractor, brushes)
+        self.critic: nn.Module = Critic(self.extractor, self.brushes)
 
     def play(self, generator: nn.Module, batch: Batch) -> ForwardPass:
         return self.judge(generator(batch.indices, batch.palette, batch.place), batch)
@@ -91,27 +94,20 @@ class GanLoss:
         features = [(fake[own] - real[own]).abs().mean(dtype=torch.float32) for real, fake in views]
         batch = played.batch
         colour = functional.avg_pool2d((played.fake[own] - played.real[own]) * batch.kept[own, None], 16).abs().mean()
-        colour = colour + colour_error(played.fake, batch.indices, batch.palette, batch.place, batch.kept)
+        colour = colour + colour_error(played.fake, batch.indices, batch.palette, batch.place, batch.kept, self.names)
         realness = torch.stack([(score * weight).mean() for score, weight in verdicts]).sum()
         losses = {
             "generator/adversarial": -adversarial_weight * realness,
             "generator/colour": self.options.colour_weight * colour,
+            "generator/grid": _GRID_WEIGHT * (played.fake - without_grid(played.fake)).abs().mean(),
         }
+        if self.options.retouch and self.options.unpaired:
+            drawn = (part[self.options.paired :] for part in (played.fake, batch.indices, batch.palette, batch.place))
+            losses["generator/stray"] = self.options.stray_weight * stray_error(*drawn, names=self.names)
         if features:
             losses["generator/features"] = self.options.feature_weight * torch.stack(features).sum()
-            losses["generator/brush"] = self.options.brush_weight * _misreading(reading, played.fake_coverage)
+            losses["generator/brush"] = self.options.brush_weight * _unrecognised(reading, played.fake_coverage)
         return losses
-
-
-def colour_error(painted: Tensor, indices: Tensor, palette: Tensor, place: Tensor, kept: Tensor) -> Tensor:
-    """How far each region's inside is from its palette, on average."""
-    coverage = coverage_of(indices, palette.shape[1])
-    with torch.autocast(coverage.device.type, enabled=False):
-        error = functional.avg_pool2d(painted, 4) - colour_map(coverage, palette, place)
-        inside = _inside(coverage) * kept[:, None, ::4, ::4]
-        areas = inside.sum((2, 3))
-        means = torch.einsum("nkhw,nchw->nkc", inside, error) / (areas[..., None] + 1)
-    return (means.abs().mean(2) * areas.sqrt()).sum() / (areas.sqrt().sum() + 1)
 
 
 def _shifted(whole: int, part: int, device: torch.device) -> Tensor:
@@ -120,11 +116,6 @@ def _shifted(whole: int, part: int, device: torch.device) -> Tensor:
     return torch.randint(-slack // 2, slack * 3 // 2 + 1, (), device=device).clamp(0, slack) + torch.arange(
         part, device=device
     )
-
-
-def _inside(coverage: Tensor) -> Tensor:
-    """1 away from a region's border, where the generator is free to paint a silhouette of its own."""
-    return -functional.max_pool2d(-coverage, 3, 1, 1)
 
 
 def _verdicts(scores: Sequence[Tensor], coverage: Tensor) -> list[tuple[Tensor, Tensor]]:
@@ -139,4 +130,11 @@ def _verdicts(scores: Sequence[Tensor], coverage: Tensor) -> list[tuple[Tensor, 
 
 
 def _misreading(logits: Tensor, coverage: Tensor) -> Tensor:
-    return -(shares_at(_inside(coverage), logits) * logits.log_softmax(1)).sum(1).mean()
+    return -(shares_at(inside_of(coverage), logits) * logits.log_softmax(1)).sum(1).mean()
+
+
+def _unrecognised(logits: Tensor, coverage: Tensor) -> Tensor:
+    """The cross-entropy of what was drawn, with small things counting more. An even chance is recognition enough."""
+    shares = shares_at(coverage, logits).square()
+    weights = shares * (shares.mean((2, 3), keepdim=True) + 0.01).rsqrt()
+    return (weights * (-logits.log_softmax(1) - 0.7).relu()).sum() / (weights.sum() + 1e-3)

@@ -33,7 +33,7 @@ class AnchoredPass:
 class AnchoredLoss:
     """`gan_loss`, plus a pull towards the pictures of the `start` model, without their fine detail.
 
-    It replaces the loss on the real paintings' features, which blurs whatever lies elsewhere in them.
+    It replaces the losses that teach shapes from the real pictures: the one on features and the one on brushes.
     """
 
     def __init__(self, gan_loss: GanLoss, start: Generator, weight: float) -> None:
@@ -50,6 +50,5 @@ class AnchoredLoss:
     def generator_losses(self, critic: nn.Module, played: AnchoredPass, adversarial_weight: Tensor) -> Losses:
         losses = self.gan_loss.generator_losses(critic, played.forward, adversarial_weight)
         drift = functional.avg_pool2d(played.forward.fake - played.anchor, 4).square().mean()
-        return {name: losses[name] for name in ("generator/adversarial", "generator/colour")} | {
-            "generator/anchor": self.weight * drift
-        }
+        kept = {name: loss for name, loss in losses.items() if name not in ("generator/features", "generator/brush")}
+        return kept | {"generator/anchor": self.weight * drift}

@@ -47,6 +47,7 @@ class Evidence:
     allowed: Mask  # (len(CLASSES), H, W): the brushes that each pixel may be
     drawn: Mask  # (H, W): decided by one of our shapes
     kept: Mask  # (H, W): not a frame, a signature or a logo
+    overlay: Labels  # (H, W): the ids of suns and fences, which the segmenter does not know, and otherwise 0
 
 
 def gather_evidence(name: str, size: tuple[int, int], tags: frozenset[str], public: Labels | None) -> Evidence:
@@ -64,15 +65,18 @@ def gather_evidence(name: str, size: tuple[int, int], tags: frozenset[str], publ
     drawn = np.zeros(size[::-1], bool)
     kept = np.zeros(size[::-1], bool)
     kept[3:-3, 3:-3] = True  # many of the pictures have a thin dark or light edge
+    overlay = np.zeros(size[::-1], np.uint8)
     for kind, mask, is_outline in shapes:
-        if kind in NAMES:
+        if kind in ("sun", "fence"):
+            overlay[mask] = BRUSH_IDS[kind]
+        elif kind in NAMES:
             # A box may stray over a border, so it gives way to the public labels; an outline does not.
             inside = mask if is_outline else mask & allowed[NAMES.index(kind)]
             allowed[:, inside] = np.equal(NAMES, kind)[:, None]
             drawn |= inside
         else:
             kept &= ~mask if kind == "leave-out" else mask
-    return Evidence(allowed, drawn, kept)
+    return Evidence(allowed, drawn, kept, overlay)
 
 
 def to_public(labels: Labels) -> Labels:
@@ -98,6 +102,8 @@ def _fill(kind: str, points: list[int], size: tuple[int, int]) -> Mask:
     draw = ImageDraw.Draw(mask)
     if kind == "keep-oval":
         draw.ellipse(points, fill=1, outline=0, width=7)  # stay clear of the frame's edge
+    elif kind == "sun":
+        draw.ellipse(points, fill=1)
     elif len(points) == 4:
         draw.rectangle(points, fill=1)
     else:

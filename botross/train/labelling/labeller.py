@@ -51,6 +51,7 @@ def label_paintings(paintings: Paintings, features: Features | None = None) -> P
         evidence = paintings.evidence(name, picture.size)
         probabilities = Segmenter.from_pretrained().probabilities(picture, features[name] if features else None)
         labels = most_likely((probabilities + 1e-6) * torch.from_numpy(evidence.allowed))
+        labels = np.where(evidence.overlay, evidence.overlay, labels)
         labels[~evidence.kept] = LEFT_OUT
         save_image(Image.fromarray(labels), folder / name)
     return folder
