@@ -11,13 +11,11 @@ A tab is a module `botross.ui.<name>.tab` whose `build(studio)` lays it out insi
         gr.on([studio.arrival, go.click], job(work), photo, result, concurrency_id=PICTURE_QUEUE)
 """
 
-import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import gradio as gr
@@ -29,6 +27,7 @@ from botross.core.brushes import Brush
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection
+from botross.painting.bundled import bundled_brushes
 from botross.ui.server.jobs import job
 from botross.ui.server.limits import PICTURE_QUEUE
 from botross.ui.server.uploads import saved_picture
@@ -99,10 +98,7 @@ class Studio:
     @property
     def brushes(self) -> Sequence[Brush]:
         """The painter's. The bundled one's are read from its config, so that the page need not wait for torch."""
-        if self.model:
-            return self.painter.brushes
-        config = json.loads(files("botross.painting").joinpath("weights/generator/config.json").read_bytes())
-        return tuple(Brush(*brush) for brush in config["brushes"])
+        return self.painter.brushes if self.model else bundled_brushes()
 
     @property
     def arrival(self) -> Trigger:
