@@ -53,7 +53,7 @@ def test_a_painter_with_classes_of_its_own_gets_its_own_scenes_and_exact_strokes
     assert {brush for _, scene in own.scenes for brush in np.unique(scene)} == {0, 1}
     work = {"sketch": SKY | {"ids": [0]}, "marks": [{"brush": 1, "width": 8, "points": [[100, 50], [100, 200]]}]}
     reply = json.loads(asyncio.run(own.answer("paint", json.dumps(work).encode(), "me")).body)
-    assert Sketch(**reply["understood"]).unpack().sum() == pytest.approx(8 * 158, rel=0.15)
+    assert int(Sketch(**reply["understood"]).unpack().sum()) == pytest.approx(8 * 158, rel=0.15)
     assert list(json.loads(asyncio.run(own.answer("moods", b"null", "me")).body)) == ["auto"]
 
 
