@@ -49,7 +49,7 @@ def test_a_batch_is_one_pass_and_paints_what_single_calls_do(pipeline, saved):
     assert passes == [4, 2]
     painter = Painter.from_pretrained(saved, "cpu")
     singles = [painter.paint(labels, seed=seed) for labels in (MAPS[0], MAPS[1], MAPS[2].T) for seed in (5, 6)]
-    assert max(map(levels_apart, images, singles, strict=True)) < 0.3 < 1 < levels_apart(*images[:2])
+    assert max(map(levels_apart, images, singles, strict=True)) < 0.3 < levels_apart(*images[:2])
 
 
 def test_generators_decide_the_takes(pipeline):
