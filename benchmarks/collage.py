@@ -1,6 +1,7 @@
-"""Collage beside the essay's method, its growth with size, and how whole each cut keeps figures.
+"""Collage beside the essay's method, its growth with size, how whole each cut keeps figures, and sketches.
 
-python -m benchmarks.collage [speed] [growth] [figures], after `botross data fetch`. Everything runs on one thread.
+python -m benchmarks.collage [speed] [growth] [figures] [sketches], after `botross data fetch`.
+Everything runs on one thread, except for labelling a collection.
 """
 
 import os
@@ -11,6 +12,7 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 from unittest.mock import patch
@@ -24,13 +26,19 @@ from threadpoolctl import threadpool_limits
 
 from botross.collage.compose import make_collage
 from botross.collage.cutting import MIN_SHARE, colour_clusters, cut_picture
-from botross.collage.options import DEFAULTS, Cut, Size
+from botross.collage.inventory import take_inventory
+from botross.collage.options import DEFAULTS, Cut, Layout, Size
 from botross.collage.regions import Array, all_regions, cluster
+from botross.collage.result import Collage
+from botross.collage.slots import WATER
 from botross.collage.sources import fit, grid_for, load_source
-from botross.core.brushes import BRUSH_IDS
+from botross.core.brushes import BRUSH_IDS, BRUSHES
 from botross.data.collection import Picture, open_collection
+from botross.data.examples import examples_folder
 from botross.data.fetch import data_folder
 from botross.data.split import TEST_SPLIT
+from botross.painting.sketches.reading import read_sketch
+from botross.ui.self_painted import GALLERY
 
 PAINTINGS = data_folder() / "paintings"
 SIZE = (300, 300)
@@ -170,8 +178,36 @@ def figures() -> None:
     print(f"{len(trees)} trees and {len(mountains)} mountains in {len(cuts)} paintings")
 
 
+def sketches() -> None:
+    """The example sketches, filled by meaning and by colour. The segmenter then reads each collage back."""
+    from botross.core.segmenter import Segmenter
+
+    segmenter, guides = Segmenter.from_pretrained(), sorted((examples_folder() / "sketches").glob("*.png"))
+    groups = np.arange(256)
+    for first, *rest in (("sky", "cloud"), WATER):
+        groups[[BRUSH_IDS[name] for name in rest]] = BRUSH_IDS[first]
+
+    def agreement(collage: Collage, guide: Path) -> float:
+        drawn = read_sketch(guide, BRUSHES)
+        return (groups[segmenter.label(collage.image.resize(drawn.shape[::-1]))] == groups[drawn]).mean()
+
+    cpu, wall = cold(partial(take_inventory, open_collection(GALLERY)))
+    print(f"Labelling the gallery's 64 pictures: {cpu:.1f} CPU s, {wall:.1f} wall s")
+    print(f"{'known collection':24}{'median s':>10}{'slowest s':>11}{'as drawn':>10}")
+    for (name, folder), layout in product({"gallery": GALLERY, "paintings": PAINTINGS}.items(), get_args(Layout)):
+        take_inventory(open_collection(folder))
+        times, shares = [], []
+        for seed, guide in enumerate(guides):
+            start = time.process_time()
+            collage = make_collage(folder, guide=guide, seed=seed, layout=layout)
+            times.append(time.process_time() - start)
+            shares.append(agreement(collage, guide))
+        label = f"{name}, by {'meaning' if collage.from_sketch else 'colour'}"
+        print(f"{label:24}{np.median(times):10.2f}{max(times):11.2f}{np.mean(shares):10.0%}")
+
+
 def main(parts: list[str] | None = None) -> None:
-    sections = {"speed": speed, "growth": growth, "figures": figures}
+    sections = {"speed": speed, "growth": growth, "figures": figures, "sketches": sketches}
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         for name in parts or sections:

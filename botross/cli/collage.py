@@ -65,6 +65,8 @@ def collage(
             progress=progress,
         )
     report_skipped(result.skipped)
+    for note in result.notes:
+        typer.echo(note, err=True)
     with written_together() as staged:
         result.save(staged(out))
         if animation:

@@ -1,9 +1,13 @@
-"""An exploded view of how one picture is cut."""
+"""Pictures of how one painting is cut."""
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from botross.collage.options import DEFAULTS, Cut, PieceSize, Size
+from botross.collage.pasting import PAPER
+from botross.collage.regions import outlines
+from botross.collage.result import Collage
 from botross.collage.sources import grid_for, load_source
 from botross.data.collection import Picture
 
@@ -25,3 +29,16 @@ def show_cut(
         view.paste("black", (left + 1, top + 2), Image.fromarray(mask))  # The drop shadow.
         view.paste(whole, (left, top), Image.fromarray(mask))
     return view
+
+
+def show_used(collage: Collage, name: str) -> Image.Image:
+    """The source of this name, dimmed except for the parts that show in the collage."""
+    pieces = {index: piece for index, piece in enumerate(collage.pieces) if piece.source.picture.name == name}
+    pixels = next(iter(pieces.values())).source.pixels
+    size, used = (pixels.shape[1], pixels.shape[0]), np.zeros(pixels.shape[:2], np.uint8)
+    for index, piece in pieces.items():
+        visible = (collage.piece_map == index).view(np.uint8)
+        used |= cv2.warpAffine(visible, piece.transform(collage.image.size, size), size, flags=cv2.INTER_NEAREST)
+    shown = np.where(used[..., None], pixels, pixels // 3)
+    shown[outlines(used)] = PAPER
+    return Image.fromarray(shown)

@@ -8,7 +8,7 @@ import numpy as np
 
 from botross.collage.options import PieceSize
 from botross.collage.regions import CROSS, Array, all_regions, to_lab
-from botross.collage.sources import Piece, Source
+from botross.collage.sources import Piece, Source, is_framed
 
 THUMBNAIL = (80, 60)
 """Layers are scored on CIELAB thumbnails of this size."""
@@ -55,7 +55,7 @@ def arrange_landscape(sources: list[Source], piece_size: PieceSize, random: np.r
 
 def _most_usable(sources: list[Source]) -> list[Source]:
     """Drop the framed sources, if enough remain, and then the most blurred sixth."""
-    unframed = [source for source in sources if not _is_framed(source.pixels)]
+    unframed = [source for source in sources if not is_framed(source.pixels)]
     if len(unframed) >= max(3, len(sources) / 2):
         sources = unframed
     by_sharpness = np.argsort([_sharpness(source.pixels) for source in sources], kind="stable")
@@ -67,15 +67,6 @@ def _sharpness(pixels: Array) -> float:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     fine = cv2.blur(grey, (3, 3))
     return cv2.norm(grey, fine, cv2.NORM_L1) / (1 + cv2.norm(fine, cv2.blur(grey, (9, 9)), cv2.NORM_L1))
-
-
-def _is_framed(pixels: Array) -> bool:
-    """Whether the corners are plain, as around an oval painting. Pieces of such a border would look like holes."""
-    small = cv2.resize(pixels, THUMBNAIL, interpolation=cv2.INTER_NEAREST)
-    ends = (slice(1, 6), slice(-6, -1))
-    corners = np.array([small[rows, columns] for rows in ends for columns in ends]).reshape(4, -1, 3)
-    plain, pale = corners.std(1).max(1) < 6, corners.mean(1).min(1) > 150
-    return bool(plain.sum() >= 3 or (plain & pale)[2:].all())
 
 
 def _length(vectors: Array) -> Array:

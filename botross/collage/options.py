@@ -31,7 +31,8 @@ class CollageOptions(Options):
         "Shapes follow colour and texture; colours are plain k-means; figures keep a tree or a cabin whole, slowly.",
     )
     layout: Layout = option(
-        "landscape", "Landscape picks pieces that suit their neighbours; random pastes whatever comes."
+        "landscape",
+        "Landscape builds one scene, and fills a sketch by meaning. Random takes any pieces, or goes by colour.",
     )
     piece_size: PieceSize = option("medium", "Smaller pieces draw on more paintings.")
     edges: Edges = option("torn", "Torn paper, a soft blend, or every pixel as it was.")

@@ -7,19 +7,24 @@ import numpy as np
 
 from botross.collage.options import Edges, Size
 from botross.collage.regions import Array, outlines
-from botross.collage.sources import Piece, fit
+from botross.collage.sources import Box, Piece, fit
 
 PAPER = (246, 241, 229)
-Box = tuple[slice, slice]
 
 
-def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Generator) -> tuple[Array, Array]:
-    """The (H, W, 3) picture, and the (H, W) index of the piece that shows at each pixel."""
+def paste(
+    pieces: list[Piece], size: Size, edges: Edges, random: np.random.Generator, *, fine: bool = False
+) -> tuple[Array, Array]:
+    """The (H, W, 3) picture, and the (H, W) index of the piece that shows at each pixel.
+
+    With `fine`, edges are narrow enough to keep the shape of a pine's branches.
+    """
     grid: Array = np.zeros(pieces[0].regions.shape, np.uint16)
     for index, piece in enumerate(pieces):
         grid[piece.mask] = index
     scale = (size[0] * size[1]) ** 0.5 / 300
-    unit = scale * min(1, (14 / len(pieces)) ** 0.3)  # Edge widths are multiples of this. Small pieces get finer ones.
+    # Edge widths are multiples of this unit. Small pieces get finer ones.
+    unit = scale * (0.4 if fine else min(1, (14 / len(pieces)) ** 0.3))
     if edges == "torn":
         shown = _roughen(_enlarge(grid, size, smoothing=1.6 * unit / scale), unit, random)
     else:
@@ -28,10 +33,12 @@ def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Gener
     canvas = np.zeros((*shown.shape, 3), np.float32 if edges == "feathered" else np.uint8)
     boxes = dict(_boxes(grid, size, margin=round(8 * scale) + 2))
     for source in dict.fromkeys(pieces[index].source for index in boxes):
-        pixels = source.pixels if grid.shape == shown.shape else fit(source.picture, size)
-        for index in (each for each in boxes if pieces[each].source is source):
+        indices = [each for each in boxes if pieces[each].source is source]
+        fitted = pieces[indices[0]].source_size(size)
+        pixels = source.pixels if source.regions.shape[::-1] == fitted else fit(source.picture, fitted)
+        for index in indices:
             box = boxes[index]
-            mask, paint = shown[box] == index, _window(pixels, box, scaled_shift(pieces[index], size))
+            mask, paint = shown[box] == index, pieces[index].moved(pixels, size, box)
             if edges == "feathered":  # The blurred masks still add up to 1 everywhere.
                 canvas[box] += _blur(mask, feather)[..., None] * paint
             else:
@@ -39,12 +46,6 @@ def paste(pieces: list[Piece], size: Size, edges: Edges, random: np.random.Gener
     if edges == "torn":
         canvas = _add_torn_edges(canvas, shown, unit, random)
     return cv2.convertScaleAbs(canvas), shown
-
-
-def scaled_shift(piece: Piece, size: Size) -> tuple[int, int]:
-    """The piece's shift in rows and columns of a canvas of `size`."""
-    rows, columns = piece.regions.shape
-    return round(piece.shift[0] * size[1] / rows), round(piece.shift[1] * size[0] / columns)
 
 
 def _boxes(grid: Array, size: Size, margin: int) -> Iterator[tuple[int, Box]]:
@@ -58,20 +59,12 @@ def _boxes(grid: Array, size: Size, margin: int) -> Iterator[tuple[int, Box]]:
         yield index, (span(top, height, grid.shape[0], size[1]), span(left, width, grid.shape[1], size[0]))
 
 
-def _window(pixels: Array, box: Box, shift: tuple[int, int]) -> Array:
-    """`pixels` in `box` moved by `shift`. Beyond its border, the border's pixels repeat."""
-    if shift == (0, 0):
-        return pixels[box]
-    rows, columns = (np.arange(span.start, span.stop) + step for span, step in zip(box, shift, strict=True))
-    return pixels[np.ix_(rows.clip(0, pixels.shape[0] - 1), columns.clip(0, pixels.shape[1] - 1))]
-
-
 def _enlarge(grid: Array, size: Size, smoothing: float) -> Array:
     """A map of indices at `size`, without stair steps: each pixel gets the index whose blurred mask is highest."""
     shown = cv2.resize(grid, size, interpolation=cv2.INTER_NEAREST_EXACT)
     highest = np.zeros(shown.shape, np.uint8)
     scale = np.divide(shown.shape, grid.shape)
-    for index, box in _boxes(grid, size, margin=round(3 * scale.max())):
+    for index, box in _boxes(grid, size, margin=max(1, round(3 * scale.max()))):
         weight = cv2.GaussianBlur((grid == index).view(np.uint8) * 255, (0, 0), smoothing)
         left, top = box[1].start + 0.5, box[0].start + 0.5
         to_grid = np.array([[1 / scale[1], 0, left / scale[1] - 0.5], [0, 1 / scale[0], top / scale[0] - 0.5]])

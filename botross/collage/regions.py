@@ -59,6 +59,16 @@ def all_regions(clusters: Array, min_share: float) -> Array:
     return regions
 
 
+def smooth_noise(size: tuple[int, int], knots: tuple[int, int], random: np.random.Generator) -> Array:
+    """Noise from about -1 to 1 that bends through this many random values across and down."""
+    return cv2.resize(random.uniform(-1, 1, knots[::-1]).astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
+
+
+def distance_to(mask: Array) -> Array:
+    """Each pixel's distance to the nearest one in `mask`."""
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+
+
 def outlines(regions: Array) -> Array:
     """True on both sides of every border between regions."""
     return cv2.morphologyEx(regions, cv2.MORPH_GRADIENT, CROSS) > 0

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from botross.collage.pasting import PAPER, scaled_shift
+from botross.collage.pasting import PAPER
 from botross.collage.regions import Array
 from botross.collage.sources import Piece
 from botross.core.animation import save_animation
@@ -32,6 +32,9 @@ class Collage:
     """(H, W): the index in `pieces` of the piece that shows at each pixel."""
     skipped: list[str]
     """A message for each sampled picture that could not be read."""
+    from_sketch: bool = False
+    notes: tuple[str, ...] = ()
+    """A sentence for each way in which the result differs from what was asked for."""
 
     def source_at(self, x: int, y: int) -> tuple[Picture, tuple[int, int]]:
         """The picture that a pixel came from, and its x and y there once that is fitted to the canvas."""
@@ -39,8 +42,9 @@ class Collage:
         if not (0 <= x < width and 0 <= y < height):
             raise BotRossError(f"({x}, {y}): lies outside this {width} x {height} collage")
         piece = self.pieces[self.piece_map[y, x]]
-        down, across = scaled_shift(piece, self.image.size)
-        return piece.source.picture, (min(max(x + across, 0), width - 1), min(max(y + down, 0), height - 1))
+        fitted = piece.source_size(self.image.size)
+        place = (piece.transform(self.image.size, fitted) @ (x, y, 1)).round().clip(0, np.subtract(fitted, 1))
+        return piece.source.picture, (int(place[0]), int(place[1]))
 
     def shares(self) -> dict[str, float]:
         """Each visible source's name and its share of the pixels, largest first."""

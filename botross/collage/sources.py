@@ -20,6 +20,8 @@ MAX_CACHED = 1000
 CACHE_VERSION = 1
 """Raise it with any change to how pictures are fitted or cut."""
 
+Box = tuple[slice, slice]
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -39,13 +41,36 @@ class Piece:
     source: Source
     regions: Array
     number: int
-    shift: tuple[int, int] = (0, 0)
-    """From the piece's place on the canvas to its place in the source: grid rows and columns."""
+    shift: tuple[float, float] = (0, 0)
+    step: tuple[float, float] = (1, 1)
+    """Row and column `at` on the canvas's grid show the source's at `at * step + shift`. A negative step mirrors."""
 
     @property
     def mask(self) -> Array:
         """(H, W) on the grid: where the piece lies on the canvas, before later ones cover any of it."""
         return self.regions == self.number
+
+    def source_size(self, canvas: Size) -> Size:
+        """The size to which the source is fitted for a canvas of that size."""
+        if self.source.regions.shape == self.regions.shape:
+            return canvas
+        scale = (canvas[0] * canvas[1] / self.regions.size) ** 0.5
+        height, width = (max(1, round(side * scale)) for side in self.source.regions.shape)
+        return width, height
+
+    def transform(self, canvas: Size, source: Size) -> Array:
+        """The (2, 3) affine map from x and y on a canvas to x and y in the source, when they have these sizes."""
+        enlarged = np.divide(source, self.source.regions.shape[::-1])
+        step = self.step[::-1] * enlarged / np.divide(canvas, self.regions.shape[::-1])
+        return np.column_stack([np.diag(step), np.round(self.shift[::-1] * enlarged + (step - 1) / 2)])
+
+    def moved(self, pixels: Array, canvas: Size, box: Box | None = None) -> Array:
+        """The source's `pixels`, at any size, as they lie in `box` on the canvas. Past their border, it repeats."""
+        rows, columns = box or (slice(0, canvas[1]), slice(0, canvas[0]))
+        matrix = self.transform(canvas, (pixels.shape[1], pixels.shape[0]))
+        matrix[:, 2] += matrix.diagonal() * (columns.start, rows.start)
+        size, flags = (columns.stop - columns.start, rows.stop - rows.start), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def grid_for(size: Size) -> Size:
@@ -62,6 +87,15 @@ def fit(picture: Picture, size: Size) -> Array:
     top, left = (pixels.shape[0] - height) // 2, (pixels.shape[1] - width) // 2
     middle = pixels[top : top + height, left : left + width]
     return cv2.resize(middle, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def is_framed(pixels: Array) -> bool:
+    """Whether the corners are plain, as around an oval painting. Pieces of such a border would look like holes."""
+    small = cv2.resize(pixels, (80, 60), interpolation=cv2.INTER_NEAREST)
+    ends = (slice(1, 6), slice(-6, -1))
+    corners = np.array([small[rows, columns] for rows in ends for columns in ends]).reshape(4, -1, 3)
+    plain, pale = corners.std(1).max(1) < 6, corners.mean(1).min(1) > 150
+    return bool(plain.sum() >= 3 or (plain & pale)[2:].all())
 
 
 def load_source(picture: Picture, grid: Size, cut: Cut | None, piece_size: PieceSize, *, keep: bool = True) -> Source:

@@ -71,10 +71,14 @@ class Segmenter:
     def probabilities(self, picture: Image.Image, features: torch.Tensor | None = None) -> torch.Tensor:
         """(len(CLASSES), H, W) on the CPU for an RGB picture, with borders drawn to the picture's own edges."""
         features = self.features(picture) if features is None else features.float().to(self.device)
-        size = (6 * features.shape[3], 6 * features.shape[2])
-        guide = to_tensor(picture.resize(size, Image.Resampling.BICUBIC)).to(self.device)
-        coarse = functional.interpolate(self.head(features).softmax(1), size[::-1], mode="bilinear")
-        return functional.interpolate(_snap(coarse, guide), picture.size[::-1], mode="bilinear")[0].cpu()
+        sharp = self.sharpened(self.head(features).softmax(1), picture)
+        return functional.interpolate(sharp, picture.size[::-1], mode="bilinear")[0].cpu()
+
+    def sharpened(self, probabilities: torch.Tensor, picture: Image.Image) -> torch.Tensor:
+        """(1, C, h, w) probabilities at three times their size, with their borders moved to the picture's edges."""
+        coarse = functional.interpolate(probabilities, scale_factor=3, mode="bilinear")
+        guide = picture.resize((coarse.shape[3], coarse.shape[2]), Image.Resampling.BICUBIC)
+        return _snap(coarse, to_tensor(guide).to(self.device))
 
     def label(self, picture: ImageSource) -> Labels:
         """The picture's label map, in its shape and at most `MAX_SIDE` long."""

@@ -23,6 +23,10 @@ class UnreadablePictureError(BotRossError):
     """One picture of a collection cannot be decoded, which need not stop the work on the rest."""
 
 
+class NoPicturesError(BotRossError):
+    """A collection has nothing to work on. The app shows the message in place of a result."""
+
+
 @dataclass(frozen=True)
 class Picture:
     name: str

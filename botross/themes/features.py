@@ -1,8 +1,6 @@
 """Reading a collection once, into thumbnails and one vector for each picture."""
 
-import os
-from collections.abc import Callable, Container
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from botross.core.cache import cached_array
-from botross.core.errors import BotRossError
-from botross.data.collection import Collection, Picture, Progress, UnreadablePictureError
-from botross.themes.options import MAX_PICTURES, Features
+from botross.data.collection import Collection, Picture, Progress
+from botross.data.reading import READERS, read_each
+from botross.themes.options import Features
 
 THUMBNAIL = (60, 40)
 """The size at which averages and colours are worked out. Its blocks of 3 x 2 give the 20 x 20 `pixels` features."""
 READ_SIDE = 512
-READERS = min(4, os.cpu_count() or 1)  # each may hold a very large picture
 NETWORK_VERSIONS: dict[Features, int] = {"style": 2, "content": 1}
 """These are part of a cached vector's name. Raise a version when that network's vectors change."""
 
@@ -56,29 +53,6 @@ def read_pictures(
         return Reading(picture, np.asarray(thumbnail), tile, vector)
 
     return read_each(collection, read, progress)
-
-
-def read_each[Result](
-    collection: Collection, read: Callable[[int, Picture], Result], progress: Progress | None
-) -> tuple[list[Result], list[str]]:
-    """`read(position, picture)` for each picture, on several threads; and why each unreadable one was skipped."""
-    if len(collection) > MAX_PICTURES:
-        raise BotRossError(f"{collection.label}: has {len(collection):,} pictures, and the limit is {MAX_PICTURES:,}")
-    results, skipped = [], list(collection.skipped)
-    pool = ThreadPoolExecutor(READERS)
-    try:
-        for done, job in enumerate([pool.submit(read, *each) for each in enumerate(collection.pictures)], 1):
-            try:
-                results.append(job.result())
-            except UnreadablePictureError as error:
-                skipped.append(str(error))
-            if progress:
-                progress("Reading pictures", done, len(collection))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    if not results:
-        raise BotRossError(f"{collection.label}: none of its files can be read. {skipped[-1]}")
-    return results, skipped
 
 
 def cached_vector(collection: Collection, picture: Picture, kind: Features, image: Image.Image | None = None) -> Vector:

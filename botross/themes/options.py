@@ -14,7 +14,6 @@ SWEEP = range(4, 26)
 MAX_K = 100
 CLOSEST = 8
 """How many pictures a search lists."""
-MAX_PICTURES = 20_000
 SAMPLE = 2_000
 """Past this many pictures, what needs every pair of them is worked out on a sample of this size."""
 
@@ -24,5 +23,5 @@ class ThemeOptions(Options):
     method: Method | None = option(None, "How to cluster. Left out, it is recommended.")
     k: int | None = option(None, "How many themes. Left out, it is recommended.", (1, MAX_K))
     features: Features = option("pixels", "What to compare pictures by.")
-    components: int | None = option(None, "Principal components to keep. Left out, all.", (1, MAX_PICTURES))
+    components: int | None = option(None, "Principal components to keep. Left out, all.", (1, 20_000))
     seed: int = option(0, "The same seed gives the same themes.", SEEDS)

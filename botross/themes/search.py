@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from botross.core.images import ImageSource, load_image
 from botross.data.collection import Collection, CollectionSource, Progress, open_collection
-from botross.themes.features import READ_SIDE, cached_vector, describe, read_each
+from botross.data.reading import read_each
+from botross.themes.features import READ_SIDE, cached_vector, describe
 from botross.themes.geometry import Floats, Indices
 
 

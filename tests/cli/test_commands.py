@@ -72,7 +72,7 @@ def test_a_command_imports_only_what_it_needs(tmp_path):
         "--help": "ok",
         **{f"{name} --help": "ok" for name in COMMANDS},
         "data fetch --from nowhere": "failed",
-        "collage . -o .out/c.png --size 40x30 --guide painting0.png --piece-size large": "ok numpy",
+        "collage . -o .out/c.png --size 40x30 --guide painting0.png --layout random": "ok numpy",
         "cluster . -o .out": "ok numpy scipy",
         "cluster . -o .out --features tags": "ok numpy scipy",
         "examples check": "ok numpy scipy",

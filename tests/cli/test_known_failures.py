@@ -60,7 +60,7 @@ def test_sixteen_pictures_get_a_map_with_their_likes_nearest():
 def test_the_finest_mosaic_leaves_no_cell_black_and_stays_small(count):
     sources, guide = tiles(5) * (count // 5), Image.radial_gradient("L")
     tracemalloc.start()
-    collage = make_collage(sources, guide=guide, size=(120, 90), piece_size="small", edges="hard")
+    collage = make_collage(sources, guide=guide, layout="random", size=(120, 90), piece_size="small", edges="hard")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(collage.pieces) > 100

@@ -50,7 +50,7 @@ USES = {
     "blobify": "blobify {file} -o out.png",
     "style": "stylize clean/a.png {file} --size 64 -o out.png",
     "photo": "stylize {file} clean/a.png --size 64 -o out.png",
-    "source and guide": "collage {folder} --guide {file} --size 32x24 --piece-size large -o out.png",
+    "source and guide": "collage {folder} --guide {file} --layout random --size 32x24 --piece-size large -o out.png",
     "cluster": "cluster {folder} -o .",
     "example": "examples add {file} --kind photos --title {folder} --author A --licence MIT --folder .",
 }

@@ -57,7 +57,9 @@ def test_hard_pieces_are_connected_and_come_from_the_named_source(draw_scene, re
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 200), SMALL, (500, 333)])
 def test_so_do_guided_pieces(folder, draw_scene, size):
-    check_record(make_collage(folder, size=size, guide=draw_scene(99), edges="hard", piece_size="large"))
+    check_record(
+        make_collage(folder, size=size, guide=draw_scene(99), layout="random", edges="hard", piece_size="large")
+    )
 
 
 @given(recipe=recipes, count=st.integers(1, 4), edges=st.sampled_from(["hard", "feathered"]))
@@ -104,10 +106,13 @@ def test_a_guide_is_rebuilt_in_its_own_shape(folder, draw_scene):
     def error(**options):
         return np.abs(np.asarray(make_collage(folder, size=guide.size, edges="hard", **options).image, int) - guide)
 
-    assert error(guide=guide).mean() < error().mean() / 3
-    counts = [len(make_collage(folder, size=SMALL, guide=guide, piece_size=each).pieces) for each in ("small", "large")]
+    assert error(guide=guide, layout="random").mean() < error().mean() / 3
+    counts = [
+        len(make_collage(folder, size=SMALL, guide=guide, layout="random", piece_size=each).pieces)
+        for each in ("small", "large")
+    ]
     assert counts[0] > 3 * counts[1]
-    assert make_collage(folder, guide=guide, piece_size="large").image.size == (675, 900)
+    assert make_collage(folder, guide=guide, layout="random", piece_size="large").image.size == (675, 900)
 
 
 def test_edges_change_only_the_seams(folder):
@@ -169,7 +174,7 @@ def test_odd_files_are_used_and_unreadable_ones_listed(tmp_path, draw_scene):
     draw_scene(1).convert("RGBA").save(tmp_path / "alpha.png")
     draw_scene(2).convert("CMYK").save(tmp_path / "print.tif")
     (tmp_path / "empty.jpg").touch()
-    collage = make_collage(tmp_path, size=SMALL, guide=draw_scene(0), piece_size="large")
+    collage = make_collage(tmp_path, size=SMALL, guide=draw_scene(0), layout="random", piece_size="large")
     assert collage.skipped == ["empty.jpg: is empty"]
     assert set(collage.shares()) == {"bob's (1).jpg", "alpha.png", "print.tif"}
     with pytest.raises(BotRossError, match=r"none of its pictures can be read \(empty.jpg: is empty"):

@@ -14,10 +14,11 @@ from PIL import Image, ImageDraw
 from botross import BotRossError, find_themes
 from botross.cli.main import main
 from botross.data.collection import Collection, Picture
+from botross.data.reading import MAX_PICTURES
 from botross.themes import analysis as explore
 from botross.themes import features
 from botross.themes.clustering.statistics import STATISTICS
-from botross.themes.options import MAX_PICTURES, METHODS
+from botross.themes.options import METHODS
 from botross.themes.page.view import explorer_page
 from botross.themes.titles import find_traits, make_titles
 
