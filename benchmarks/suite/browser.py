@@ -89,7 +89,7 @@ def _themes(page: Page, inputs: Inputs) -> Job:
     def job() -> None:
         upload()
         page.wait_for_function(
-            "text => document.querySelector('.explorer').textContent.includes(text)",
+            "text => document.querySelector('.explorer')?.textContent.includes(text)",
             arg=f"{inputs.scale.count} pictures by",
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import CollectionSource, Progress, open_collection
+from botross.data.collection import CollectionSource, NoPicturesError, Progress, open_collection
 from botross.themes.clustering.sweep import sweep
 from botross.themes.features import READ_SIDE, read_pictures
 from botross.themes.findings import Findings, Theme
@@ -70,7 +70,7 @@ def find_themes(
         tagged = {name for name, episode in known.items() if episode.tags}
         pictures = tuple(each for each in collection.pictures if each.name in tagged)
         if not pictures:
-            raise BotRossError(f"{collection.label}: has no tags; choose the features pixels, style or content")
+            raise NoPicturesError(f"{collection.label}: has no tags; compare by pixels, style or content")
         untagged = (f"{each.name}: has no tags" for each in collection.pictures if each.name not in tagged)
         collection = replace(collection, pictures=pictures, skipped=(*collection.skipped, *untagged))
 

@@ -94,7 +94,7 @@ class Findings:
         """None without enough tags, or when the features are the tags."""
         if self.options.features == "tags":
             return None
-        return tag_recovery(self.points, self.clustering.labels, self.episodes)
+        return tag_recovery(self.points, self.clustering, self.episodes)
 
     def themes_of(self, clustering: Clustering) -> list[Theme]:
         centres, themes = centroids(self.points, clustering.labels), []

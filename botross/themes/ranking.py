@@ -26,16 +26,17 @@ class Ranking:
     @property
     def favourites(self) -> list[str]:
         """Every picture's name, best first."""
-        return [self.collection.pictures[index].name for index in self._order]
+        return [self.collection.pictures[index].name for index in self.order]
 
     def save(self, path: Table) -> None:
         """A CSV file with the columns `file`, `score` and `disagreement`, best first."""
         refuse_overwriting([Path(path)], [*(Path(rater.name) for rater in self.taste.raters), *self.collection.files])
-        columns = (values[self._order].round(4) for values in (self.taste.scores, self.taste.disagreement))
+        columns = (values[self.order].round(4) for values in (self.taste.scores, self.taste.disagreement))
         write_table(Path(path), ("file", "score", "disagreement"), zip(self.favourites, *columns, strict=True))
 
     @property
-    def _order(self) -> list[int]:
+    def order(self) -> list[int]:
+        """Every position in the collection, best first."""
         return (-self.taste.scores).argsort(stable=True).tolist()
 
 

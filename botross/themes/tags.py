@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from botross.data.catalogue import Episode
-from botross.themes.clustering.sweep import sweep
+from botross.themes.clustering.sweep import Clustering, kmeans_of
 from botross.themes.geometry import Floats, Indices, neighbours, principal_components, sample_indices
 from botross.themes.options import SAMPLE
 
@@ -34,22 +35,32 @@ def tag_table(episodes: Sequence[Episode | None]) -> dict[str, NDArray[np.bool_]
     return dict(sorted(table.items(), key=lambda item: -item[1].sum()))
 
 
-def tag_recovery(points: Floats, labels: Indices, episodes: Sequence[Episode | None]) -> TagRecovery | None:
+def tag_recovery(points: Floats, clustering: Clustering, episodes: Sequence[Episode | None]) -> TagRecovery | None:
     """How much of the tags is in `points` and in their clusters. None if too few pictures are tagged."""
-    tagged = np.flatnonzero([bool(episode and episode.tags) for episode in episodes])
-    tagged = tagged[sample_indices(len(tagged), SAMPLE, 0)]
-    table = tag_table([episodes[index] for index in tagged.tolist()])
+    tagged, table = _tagged_sample(episodes)
     common = {tag: has for tag, has in table.items() if VOTERS <= has.sum() <= len(has) - VOTERS}
     if not common:
         return None
-
-    from sklearn.metrics import adjusted_rand_score, roc_auc_score  # slow to import
+    from sklearn.metrics import roc_auc_score  # slow to import
 
     nearest = neighbours(points[tagged], VOTERS)
-    vectors = np.stack(list(table.values()), 1).astype(float)
-    k = min(len(set(labels[tagged])), len(np.unique(vectors, axis=0)))
-    by_tags = next(each for each in sweep(principal_components(vectors), [k]) if each.method == "kmeans")
-    return TagRecovery(
-        {tag: float(roc_auc_score(has, has[nearest].sum(1))) for tag, has in common.items()},
-        adjusted_rand_score(by_tags.labels, labels[tagged]),
-    )
+    by_tag = {tag: float(roc_auc_score(has, has[nearest].sum(1))) for tag, has in common.items()}
+    return TagRecovery(by_tag, tag_agreements([clustering], episodes)[0])
+
+
+def tag_agreements(clusterings: Sequence[Clustering], episodes: Sequence[Episode | None]) -> list[float]:
+    """`TagRecovery.agreement` for each clustering. Some of the pictures must have tags."""
+    from sklearn.metrics import adjusted_rand_score  # slow to import
+
+    tagged, table = _tagged_sample(episodes)
+    vectors = np.stack(list(table.values()), 1)
+    distinct, by_tags = len(np.unique(vectors, axis=0)), cache(kmeans_of(principal_components(vectors), seed=0))
+    labels = [clustering.labels[tagged] for clustering in clusterings]
+    return [adjusted_rand_score(by_tags(min(len(set(each)), distinct)), each) for each in labels]
+
+
+def _tagged_sample(episodes: Sequence[Episode | None]) -> tuple[Indices, dict[str, NDArray[np.bool_]]]:
+    """The positions of up to SAMPLE pictures that have tags, and their `tag_table`."""
+    tagged = np.flatnonzero([bool(episode and episode.tags) for episode in episodes])
+    tagged = tagged[sample_indices(len(tagged), SAMPLE, 0)]
+    return tagged, tag_table([episodes[index] for index in tagged.tolist()])

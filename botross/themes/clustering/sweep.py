@@ -1,6 +1,6 @@
 """Every method at every k, each with its statistics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,13 +46,11 @@ def sweep(points: Floats, ks: Sequence[int], seed: int = 0, sample_size: int = S
         return Clustering(method, k, labels, {name: values.get(name, np.nan) for name in STATISTICS})
 
     for k in ks:
-        random = np.random.default_rng([seed, k])
         cut, start = _cut(complete, k), _cut(ward, min(k, distinct))
         if distinct < k:  # the sample missed the few pictures that are not copies
             labels, _ = refine(points, cut)
         else:
-            starts = [start, *(kmeans_plus_plus(apart, k, random) for _ in range(RANDOM_STARTS))]
-            labels, _ = min((refine(sample, each) for each in starts), key=lambda result: result[1])
+            labels = _kmeans(sample, apart, start, seed)
             if len(sample) < len(points):
                 widened = distances(points, centroids(sample, labels)).argmin(1)
                 widened[chosen] = labels
@@ -63,6 +61,20 @@ def sweep(points: Floats, ks: Sequence[int], seed: int = 0, sample_size: int = S
         mixture = fit_mixture(sample, one_hot(start))  # mclust too starts from a hierarchical clustering
         responsibilities, log_likelihood = mixture.expect(points, squares)
         yield measured("mixture", k, responsibilities.argmax(1), mixture.bic(log_likelihood, len(points)))
+
+
+def kmeans_of(points: Floats, seed: int) -> Callable[[int], Indices]:
+    """A function from k to the labels that `sweep` finds by k-means, for points that it would not sample."""
+    apart, ward = distances(points, points), _tree(points, "ward")
+    return lambda k: _kmeans(points, apart, _cut(ward, k), seed)
+
+
+def _kmeans(points: Floats, apart: Floats, start: Indices, seed: int) -> Indices:
+    """The best labels that refining reaches from `start` and from a few random starts with as many clusters."""
+    k = int(start.max()) + 1
+    random = np.random.default_rng([seed, k])
+    starts = [start, *(kmeans_plus_plus(apart, k, random) for _ in range(RANDOM_STARTS))]
+    return min((refine(points, each) for each in starts), key=lambda result: result[1])[0]
 
 
 def _tree(points: Floats, rule: str) -> Floats:

@@ -1,17 +1,16 @@
-// Shows what `explorer_page` returns inside `root`. In the app, `host.changed(state)` hears of each choice and
-// `host.opened(index)` of each picture looked at, which `host.send(tab, index)` passes to one of `host.tabs`.
-// With no host, as in the report, titles cannot be edited.
+// Shows what `explorer_page` returns inside `root`. With no `host`, as in the report, titles cannot be edited.
+// In the app, `host.changed(state)` hears of each choice and `host.opened(name)` of each picture looked at, which
+// `host.send(tab, name)` passes to one of `host.tabs`. Two maps of the host's outlive the page: `titles` has the
+// visitor's own by the theme's members, and `choices` the last method and k by the page's id.
 function showExplorer(root, page, host) {
-  root.release?.();
   root.innerHTML = page.html;
   const find = (selector) => root.querySelector(selector);
   const all = (selector) => [...root.querySelectorAll(selector)];
   const { columns, rows } = page.map;
   const [mapUrl, averagesUrl] = [page.map.url, page.averages.url].map(toBlobUrl);
-  root.release = () => [mapUrl, averagesUrl].forEach(URL.revokeObjectURL);
   const [map, closeup, slider] = [find(".map"), find(".closeup"), find(".k input")];
   const STRIP = 5;
-  let { method, k } = page.chosen;
+  let { method, k } = host?.choices.get(page.id) ?? page.chosen;
   let themes, openTheme = null, openCell = null;
 
   const HUES = [50, 245, 145, 335, 100, 195, 290, 20];
@@ -47,7 +46,9 @@ function showExplorer(root, page, host) {
   }
 
   function tellHost() {
-    host?.changed({ method, k, titles: themes.map((theme) => theme.title), theme: openTheme });
+    host?.choices.set(page.id, { method, k });
+    host?.changed({ id: page.id, features: page.features, method, k, titles: themes.map((theme) => theme.title), theme: openTheme,
+      picture: page.pictures[openCell]?.name ?? null });
   }
 
   function drawOverlay() {
@@ -58,6 +59,8 @@ function showExplorer(root, page, host) {
     find(".plane svg").innerHTML = `${frames.join("")}<path class="dimmed" d="${squares(others.filter((cell) => cell !== openCell))}"/>
       <path class="unused" d="${squares(unused)}"/><path class="picked" d="${squares(openCell === null ? [] : [openCell])}"/>`;
   }
+
+  const isTaken = (title, by) => themes.some((other) => other !== by && other.title.toLowerCase() === title.toLowerCase());
 
   function themeCard(theme, number) {
     const card = find("template").content.firstElementChild.cloneNode(true);
@@ -75,8 +78,9 @@ function showExplorer(root, page, host) {
     title.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), title.blur()));
     title.onchange = () => {
       const typed = title.value.replace(/\s+/g, " ").trim();
-      const taken = themes.some((other) => other !== theme && other.title.toLowerCase() === typed.toLowerCase());
-      if (typed && !taken) theme.title = typed;
+      const taken = isTaken(typed, theme);
+      if (typed && !taken) host.titles.set(theme.id, (theme.title = typed));
+      if (openCell !== null) writeFacts();
       title.value = theme.title;
       size.textContent = taken ? "Another theme has that title" : count;
       tellHost();
@@ -96,6 +100,14 @@ function showExplorer(root, page, host) {
   function choose(choice) {
     ({ method, k } = { method, k, ...choice });
     themes = page.clusterings[`${method} ${k}`];
+    for (const theme of themes) {
+      const own = host?.titles.get(theme.id);
+      if (own && !isTaken(own, theme)) theme.title = own;
+    }
+    if (find(".agreement")) {
+      find(".shown").textContent = `${find(`[data-method="${method}"]`).textContent} with k = ${k}`;
+      find(".agreement").textContent = page.agreements[`${method} ${k}`].toFixed(2);
+    }
     openTheme = null;
     slider.value = page.ks.indexOf(k);
     slider.ariaValueText = find(".k output").value = `${k} theme${k > 1 ? "s" : ""}`;
@@ -123,7 +135,7 @@ function showExplorer(root, page, host) {
     find(".nearest").replaceChildren(...page.pictures[cell].nearest.map(thumbnail));
     closeup.scrollIntoView({ block: "nearest" });
     view.reveal(((cell % columns) + 0.5) / columns, (Math.floor(cell / columns) + 0.5) / rows);
-    host?.opened(page.pictures[cell].index);
+    host?.opened(page.pictures[cell].name);
   }
 
   map.style.aspectRatio = `${columns * 4} / ${rows * 3}`;
@@ -149,7 +161,7 @@ function showExplorer(root, page, host) {
   find(".recommended").onclick = () => choose(page.recommended);
   find(".close").onclick = () => showPicture(null);
   for (const tab of host?.tabs ?? []) {
-    const textContent = `Send to ${tab[0].toUpperCase()}${tab.slice(1)}`, onclick = () => host.send(tab, page.pictures[openCell].index);
+    const textContent = `Send to ${tab[0].toUpperCase()}${tab.slice(1)}`, onclick = () => host.send(tab, page.pictures[openCell].name);
     find(".send").append(Object.assign(document.createElement("button"), { type: "button", textContent, onclick }));
   }
   find(".plots").onclick = ({ target }) => {
@@ -158,10 +170,13 @@ function showExplorer(root, page, host) {
   };
   choose({});
 
+  const cells = new Map(page.pictures.map(({ name }, cell) => [name, cell]));
   return {
+    release: () => [mapUrl, averagesUrl].forEach(URL.revokeObjectURL),
+    thumbnailOf: (name) => (cells.has(name) ? thumbnail(cells.get(name)) : null),
     // Swaps the map's small tile for the whole picture, if that one is still open.
-    sharpen({ index, url }) {
-      if (page.pictures[openCell]?.index === index) find(".large").style.background = `url(${url}) center / contain no-repeat`;
+    sharpen({ name, url }) {
+      if (page.pictures[openCell]?.name === name) find(".large").style.background = `url(${url}) center / contain no-repeat`;
     },
   };
 }

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-from dataclasses import dataclass
 from typing import Any
 
 import gradio as gr
@@ -17,17 +16,16 @@ from botross.collage.options import (
     Edges,
     Layout,
     PieceSize,
-    Size,
     parse_size,
 )
 from botross.collage.result import Collage
 from botross.core.images import data_url
-from botross.data.collection import Picture
+from botross.data.collection import NoPicturesError
 from botross.ui.collage.view import describe
 from botross.ui.server.jobs import job, progress
 from botross.ui.server.limits import COLLAGE_QUEUE
-from botross.ui.server.uploads import download_path
-from botross.ui.shared.collection_picker import Choice, Picker, collection_picker, uploaded_collection
+from botross.ui.server.uploads import download_path, for_visitor
+from botross.ui.shared.collection_picker import Picker, collection_picker
 from botross.ui.shared.controls import control
 from botross.ui.shared.messages import friendly
 from botross.ui.shared.picture_input import picture_input
@@ -37,21 +35,10 @@ from botross.ui.shared.theme import asset
 DOWNLOADS = {"Picture": "collage.png", "Animation": "collage.gif", "Sources": "collage-sources.csv"}
 
 
-@dataclass(frozen=True)
-class _Shown:
-    """The collage that a visitor is looking at, without its pixels."""
-
-    request: tuple[Any, ...]
-    sources: dict[str, Picture]
-    size: Size
-    cut: Cut
-    piece_size: PieceSize
-
-
 def build(studio: Studio) -> None:
     intro("A new picture torn from old paintings. Tap any spot to see where it came from.")
     with gr.Row():
-        with gr.Column(scale=2, min_width=320):
+        with gr.Column(scale=2, min_width=300):
             viewer = gr.HTML(
                 html_template=asset("collage/viewer.html"),
                 js_on_load=asset("collage/viewer.js"),
@@ -63,14 +50,16 @@ def build(studio: Studio) -> None:
             )
         with gr.Column(min_width=300):
             again = gr.Button("New collage", variant="primary")
-            with gr.Row(elem_classes="send-row"):
+            with gr.Row(elem_classes="send-row", elem_id="collage-downloads"):
                 downloads = [
-                    gr.DownloadButton(f"\N{DOWNWARDS ARROW} {label}", size="sm", min_width=90, interactive=False)
+                    gr.DownloadButton(f"\N{DOWNWARDS ARROW} {label}", size="sm", min_width=80, interactive=False)
                     for label in DOWNLOADS
                 ]
             picker = collection_picker(studio)
             edges, piece_size = (control(CollageOptions, name, info=None) for name in ("edges", "piece_size"))
-            guide, guide_change = picture_input("Rebuild a picture (optional)", height=170, elem_id="collage-guide")
+            guide, guide_change = picture_input(
+                "A sketch or picture to rebuild (optional)", height=170, elem_id="collage-guide"
+            )
             with gr.Accordion("More options", open=False):
                 cut, layout = control(CollageOptions, "cut"), control(CollageOptions, "layout")
                 size_help = CollageOptions.declared("size").help
@@ -79,42 +68,49 @@ def build(studio: Studio) -> None:
             finished = gr.File(visible=False)
             studio.send_buttons(finished, viewer)
     studio.receive(guide)
-    shown = gr.State()
+    options, last_request = [size, seed, cut, layout, piece_size, edges, guide], gr.State()
+
+    def offer(files: list[str] | list[None]) -> dict[Any, Any]:
+        updates = (gr.update(value=file, interactive=bool(file)) for file in files)
+        return {finished: files[0], **dict(zip(downloads, updates, strict=True))}
 
     @job
-    def make(before: _Shown | None, choice: Choice, *options: Any) -> Any:
-        if before and before.request == (choice, *options):  # A picture from another tab fires two events.
-            return gr.skip()
-        collection, given = picker.open(choice), _arguments(*options)
-        collage = compose.make_collage(collection, progress=progress, **given)
-        sources, files = {piece.source.picture.name: piece.source.picture for piece in collage.pieces}, _saved(collage)
-        return {
-            viewer: gr.update(collage=json.dumps(describe(collage, collection))),
-            shown: _Shown((choice, *options), sources, collage.image.size, given["cut"], given["piece_size"]),
-            finished: files[0],
-            **{each: gr.update(value=file, interactive=True) for each, file in zip(downloads, files, strict=True)},
-        }
+    def make(before: object, *values: Any) -> Any:
+        given = _arguments(*values[: len(options)])
+        try:
+            collection = picker.open(*values[len(options) :])
+            if (request := (collection.key, given)) == before:  # One change can fire several events.
+                return gr.skip()
+            collage = compose.make_collage(collection, progress=progress, **given)
+        except NoPicturesError as error:
+            empty = json.dumps({"empty": for_visitor(error)})
+            return {viewer: gr.update(collage=empty), last_request: None, **offer([None] * len(downloads))}
+        page = describe(collage, collection, given["cut"], given["piece_size"])
+        return {viewer: gr.update(collage=json.dumps(page)), last_request: request, **offer(_saved(collage))}
 
     @friendly
-    def pull_apart(now: _Shown | None, event: gr.SelectData) -> Any:
-        if not now or str(event.value) not in now.sources:
+    def pull_apart(asked: dict[str, Any], *choice: Any) -> Any:
+        """`asked` has the source's name, and the size, cut and piece size of the collage on show."""
+        picture = next((each for each in picker.open(*choice).pictures if each.name == asked["name"]), None)
+        if not picture:
             return gr.skip()
-        pieces = show_cut(now.sources[event.value], now.size, now.cut, now.piece_size)
-        return gr.update(closeup={"name": event.value, "url": data_url(pieces), "token": secrets.token_hex(8)})
+        shown = CollageOptions(size=tuple(asked["size"]), cut=asked["cut"], piece_size=asked["piece_size"])
+        pieces = show_cut(picture, shown.size, shown.cut, shown.piece_size)
+        return gr.update(closeup={"name": picture.name, "url": data_url(pieces), "token": secrets.token_hex(8)})
 
     quiet: dict[str, Any] = QUIET | {"trigger_mode": "always_last"}
     again.click(None, None, seed, js="() => Math.floor(Math.random() * 1e6)", **quiet)
-    changes = [each.change for each in (picker.choice, cut, layout, piece_size, edges, seed)]
+    changes = [each.change for each in (cut, layout, piece_size, edges, seed)]
     gr.on(
-        [studio.arrival, size.submit, size.blur, guide_change, *changes],
+        [studio.arrival, size.submit, size.blur, guide_change, *changes, *picker.changes],
         make,
-        [shown, picker.choice, size, seed, cut, layout, piece_size, edges, guide],
-        [viewer, shown, finished, *downloads],
+        [last_request, *options, *picker.inputs],
+        [viewer, last_request, finished, *downloads],
         concurrency_id=COLLAGE_QUEUE,
         show_progress_on=viewer,
         **quiet | {"show_progress": "minimal"},
     )
-    viewer.select(pull_apart, shown, viewer, **quiet)
+    viewer.select(pull_apart, [viewer, *picker.inputs], viewer, **quiet)
     _add_endpoint(picker)
 
 
@@ -150,7 +146,7 @@ def _add_endpoint(picker: Picker) -> None:
 
         Returns the picture, the animation, the table of sources and the reasons why any files were skipped.
         """
-        opened = uploaded_collection(collection) if collection else picker.open(Choice())
+        opened = picker.given_or_default(collection)
         given = _arguments(size, seed, cut, layout, piece_size, edges, guide)
         collage = compose.make_collage(opened, progress=progress, **given)
         return *_saved(collage), collage.skipped

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from botross.collage.exploded import show_used
+from botross.collage.options import Cut, PieceSize
 from botross.collage.result import Collage
 from botross.core.images import data_url, shrink, size_at
 from botross.data.collection import Collection
@@ -15,7 +17,7 @@ MAP_SIDE = 900
 THUMBNAIL = (96, 72)
 
 
-def describe(collage: Collage, collection: Collection) -> dict[str, Any]:
+def describe(collage: Collage, collection: Collection, cut: Cut, piece_size: PieceSize) -> dict[str, Any]:
     picture = shrink(collage.image, SHOWN_SIDE, Image.Resampling.BICUBIC)
     width, height = size_at(picture.size, min(MAP_SIDE, max(picture.size)))
     shown = cv2.resize(collage.piece_map, (width, height), interpolation=cv2.INTER_NEAREST_EXACT).ravel()
@@ -34,8 +36,11 @@ def describe(collage: Collage, collection: Collection) -> dict[str, Any]:
                 "title": f"{episodes[name].title} ({name})" if name in episodes else name,
                 "share": share,
                 "thumbnail": data_url(ImageOps.fit(Image.fromarray(sources[name].pixels), THUMBNAIL)),
+                "used": data_url(show_used(collage, name), quality=80) if collage.from_sketch else None,
             }
             for name, share in shares.items()
         ],
         "skipped": collage.skipped,
+        "notes": collage.notes,
+        "options": {"size": collage.image.size, "cut": cut, "piece_size": piece_size},
     }

@@ -3,7 +3,7 @@ const BUILD_MS = 2200;
 const PAPER = 0xffe5f1f6, VEIL = 0xb0111519, CLEAR = 0; // The bytes are alpha, blue, green and red.
 const part = (selector) => element.querySelector(selector);
 const canvas = part("canvas"), cover = document.createElement("canvas");
-let collage, picture, pieceAt, chosen, frame;
+let latest, collage, picture, pieceAt, chosen, frame;
 
 function make(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -44,18 +44,25 @@ function choose(name) {
   for (const button of part(".sources").children) button.setAttribute("aria-pressed", button.value === name);
   part(".origin").hidden = name === null;
   if (name === null) return;
-  const index = collage.sources.findIndex((source) => source.name === name), source = collage.sources[index];
+  const source = collage.sources.find((each) => each.name === name);
   part(".origin b").textContent = source.title;
-  part(".origin span").textContent = `${percent(source.share)} of the collage. Its pieces, pulled apart:`;
+  part(".origin span").textContent = `${percent(source.share)} of the collage. ${source.used ? "Cut from here" : "Its pieces, pulled apart"}:`;
+  if (source.used) return void (part(".origin img").src = source.used);
   part(".origin img").removeAttribute("src");
-  trigger("select", { index, value: name });
+  props.value = { name, ...collage.options };
+  trigger("select");
 }
 
 const toggle = (name) => choose(name === chosen ? null : name);
 
 async function show(next) {
-  const loaded = make("img", { src: next.picture });
-  await loaded.decode();
+  const loaded = make("img", { src: next.picture ?? "" });
+  latest = next;
+  if (next.picture) await loaded.decode();
+  if (next !== latest) return;
+  part(".empty").textContent = next.empty ?? "";
+  part(".notes").textContent = next.notes?.join(" ") ?? "";
+  if (next.empty) return cancelAnimationFrame(frame);
   [collage, picture, pieceAt] = [next, loaded, new Uint16Array(next.width * next.height)];
   for (let run = 0, at = 0; run < next.runs.length; run += 2) pieceAt.fill(next.runs[run], at, (at += next.runs[run + 1]));
   Object.assign(canvas, { width: picture.width, height: picture.height });
@@ -78,8 +85,11 @@ canvas.onclick = ({ offsetX, offsetY }) => {
   const place = (offset, shown, cells) => Math.max(0, Math.min(cells - 1, Math.floor((offset / shown) * cells)));
   const x = place(offsetX, canvas.clientWidth, collage.width), y = place(offsetY, canvas.clientHeight, collage.height);
   part(".origin").classList.toggle("right", x < collage.width / 2); // The panel must not cover the spot.
-  toggle(collage.pieces[pieceAt[y * collage.width + x]]);
+  const name = collage.pieces[pieceAt[y * collage.width + x]];
+  if (name !== chosen) choose(name);
 };
+part(".close").onclick = () => choose(null);
+element.onkeydown = ({ key }) => void (key === "Escape" && chosen && choose(null));
 part(".replay").onclick = play;
 watch("collage", () => props.collage && show(JSON.parse(props.collage)));
 watch("closeup", () => props.closeup?.name === chosen && (part(".origin img").src = props.closeup.url));

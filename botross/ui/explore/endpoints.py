@@ -10,25 +10,18 @@ import gradio as gr
 
 from botross.core.errors import BotRossError
 from botross.core.images import load_image
-from botross.data.collection import Collection
 from botross.themes import ranking
 from botross.themes.features import READ_SIDE
 from botross.themes.options import CLOSEST, Features, Method, ThemeOptions
-from botross.ui.explore.studies import Study, zipped
+from botross.ui.explore.studies import study_of, zipped
 from botross.ui.server.jobs import job, progress
 from botross.ui.server.limits import EXPLORE_QUEUE, MAX_RATERS, MAX_RATINGS_BYTES
 from botross.ui.server.uploads import download_path
-from botross.ui.shared.collection_picker import Choice, Picker, uploaded_collection
+from botross.ui.shared.collection_picker import Picker
 from botross.ui.shared.controls import control
 
 
 def add_endpoints(picker: Picker) -> None:
-    def opened(files: list[str] | None) -> Collection:
-        return uploaded_collection(files) if files else picker.open(Choice())
-
-    def study_of(files: list[str] | None, options: ThemeOptions) -> Study:
-        return Study(collection := opened(files), options, collection.key)
-
     @job
     def find_themes(
         collection: list[str] | None = None,
@@ -39,7 +32,8 @@ def add_endpoints(picker: Picker) -> None:
         seed: int = ThemeOptions.seed,
     ) -> tuple[dict[str, Any], str]:
         """Find the themes in these pictures, or in the app's own. Returns a summary, and the output folder zipped."""
-        analysis = study_of(collection, ThemeOptions(method, k, features, components, seed)).analysis()
+        options = ThemeOptions(method, k, features, components, seed)
+        analysis = study_of(picker.given_or_default(collection), options).analysis
         names = [picture.name for picture in analysis.collection.pictures]
         summary = {
             "method": analysis.clustering.method,
@@ -58,9 +52,10 @@ def add_endpoints(picker: Picker) -> None:
         """The theme of a picture among these, or among the app's own, and the names of those closest in style."""
         if not picture:
             raise BotRossError("picture: give one")
-        query, study = load_image(picture, max_side=READ_SIDE), study_of(collection, ThemeOptions())
-        analysis = study.analysis()
-        theme, closest = analysis.search(query, count, study.styles())
+        query = load_image(picture, max_side=READ_SIDE)
+        study = study_of(picker.given_or_default(collection), ThemeOptions())
+        analysis = study.analysis
+        theme, closest = analysis.search(query, count, study.styles)
         names = [analysis.collection.pictures[index].name for index in closest]
         return {"theme": theme.number, "title": theme.title, "closest": names, "skipped": analysis.skipped}
 
@@ -70,7 +65,7 @@ def add_endpoints(picker: Picker) -> None:
         ratings = ratings or []
         if len(ratings) > MAX_RATERS or sum(Path(table).stat().st_size for table in ratings) > MAX_RATINGS_BYTES:
             raise BotRossError(f"ratings: the limit here is {MAX_RATERS} tables and {MAX_RATINGS_BYTES >> 20} MB")
-        result = ranking.rank_by_taste(ratings, opened(collection), progress=progress)
+        result = ranking.rank_by_taste(ratings, picker.given_or_default(collection), progress=progress)
         result.save(saved := download_path("ranking.csv"))
         accuracy = None if math.isnan(result.taste.accuracy) else result.taste.accuracy
         return {"favourites": result.favourites, "accuracy": accuracy, "skipped": result.skipped}, str(saved)

@@ -1,90 +1,118 @@
-"""What the parts of the Explore tab share. Slow work is kept, for all who look at the same collection."""
+"""The slow work behind the Explore tab. It is kept for a while, for all who look at the same collection."""
 
-import html
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
+
+import gradio as gr
+from gradio.components import Component
 
 from botross.core.errors import BotRossError
 from botross.core.images import data_url
-from botross.data.collection import Collection
+from botross.data.collection import Collection, NoPicturesError
 from botross.themes.analysis import Analysis, find_themes
+from botross.themes.geometry import Floats
 from botross.themes.options import ThemeOptions
 from botross.themes.page.view import explorer_page
 from botross.themes.search import StyleIndex, index_styles
-from botross.ui.server.jobs import progress
+from botross.themes.taste import taste_space
+from botross.ui.server.jobs import job, progress
 from botross.ui.server.limits import EXPLORE_QUEUE
-from botross.ui.server.uploads import download_path
-from botross.ui.shared.studio import QUIET
+from botross.ui.server.uploads import download_path, for_visitor
+from botross.ui.shared.messages import friendly
+from botross.ui.shared.studio import QUIET, Trigger
 
 KEPT = 8
 SHOWN = 6
 
-QUICK: dict[str, Any] = QUIET | {"concurrency_limit": 4}
+QUICK: dict[str, Any] = QUIET | {"concurrency_limit": 4, "trigger_mode": "always_last"}
 SLOW: dict[str, Any] = QUIET | {"show_progress": "full", "concurrency_id": EXPLORE_QUEUE}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study:
-    """A collection and how to analyse it. It is all that a visitor's session holds, so memory stays bounded."""
+    """A collection and how to analyse it. Each result is worked out on first use, which must be inside a queued job."""
 
     collection: Collection
     options: ThemeOptions
-    version: str
-    """The collection's key when it was opened."""
 
-    @property
-    def ready(self) -> bool:
-        return "page" in _results(self)
+    def has(self, result: str) -> bool:
+        """Whether the property of this name is ready."""
+        return result in vars(self)
 
+    @cached_property
     def analysis(self) -> Analysis:
-        if "analysis" not in (results := _results(self)):
-            results["analysis"] = find_themes(self.collection, **vars(self.options), progress=progress)
-        return results["analysis"]
+        return find_themes(self.collection, **vars(self.options), progress=progress)
 
+    @cached_property
     def page(self) -> str:
         """As JSON, which Gradio passes on without looking through it."""
-        if "page" not in (results := _results(self)):
-            results["page"] = json.dumps(explorer_page(self.analysis()))
-        return results["page"]
+        try:
+            return json.dumps(explorer_page(self.analysis))
+        except NoPicturesError as error:
+            return empty_page(error)
 
+    @cached_property
     def styles(self) -> StyleIndex:
-        if "styles" not in (results := _results(self)):
-            results["styles"] = index_styles(self.analysis().collection, progress)
-        return results["styles"]
+        return index_styles(self.analysis.collection, progress)
+
+    @cached_property
+    def taste_points(self) -> Floats:
+        return taste_space(self.styles)
+
+
+def study_of(collection: Collection, options: ThemeOptions) -> Study:
+    """One of the KEPT latest studies, or a new one. No session holds a study, so memory stays bounded."""
+    return _kept(collection, options, collection.key)
 
 
 @lru_cache(KEPT)
-def _results(study: Study) -> dict[str, Any]:
-    return {}
+def _kept(collection: Collection, options: ThemeOptions, version: str) -> Study:
+    return Study(collection, options)
 
 
-def required(study: Study | None) -> Study:
-    if study is None:
-        raise BotRossError("Wait until the themes are shown.")
-    return study
+def answer_or_queue(
+    triggers: Sequence[Trigger], handler: Callable[..., Any], inputs: Sequence[Component], outputs: Sequence[Component]
+) -> None:
+    """Wire `handler(may_work, *inputs)`, so that results that are ready do not wait behind other visitors' slow jobs.
+
+    It is first called outside the queue, with `may_work` false. If it returns None, it is queued and called again.
+    """
+    queued = gr.State(0)
+
+    @friendly
+    def answer(jobs: int, *values: Any) -> Any:
+        result = handler(False, *values)
+        return {queued: jobs + 1} if result is None else result
+
+    quick: Any = (answer, [queued, *inputs], [queued, *outputs])
+    gr.on(triggers, *quick, **QUICK)
+    worked = queued.change(
+        job(lambda *values: handler(True, *values)), inputs, outputs, trigger_mode="always_last", **SLOW
+    )
+    worked.success(*quick, **QUICK)  # The visitor may have changed an input while it ran.
 
 
-def as_shown(study: Study | None, view: dict[str, Any] | None) -> Analysis:
-    """The analysis with the method, k and titles that the page reports."""
-    analysis = required(study).analysis()
-    return analysis.choose(view["method"], view["k"]).rename(dict(enumerate(view["titles"], 1))) if view else analysis
+def empty_page(reason: BotRossError) -> str:
+    return json.dumps({"empty": for_visitor(reason)})
 
 
-def picture_grid(heading: str, collection: Collection, indices: Iterable[int], pickable: bool = False) -> str:
-    """Markup for these pictures with their titles, or as bare buttons."""
-    episodes, cells = collection.read_episodes(), []
-    for picture in (collection.pictures[index] for index in indices):
-        title = html.escape(episodes[picture.name].title if picture.name in episodes else picture.name)
-        image = f'<img src="{data_url(picture.load(512))}" alt="{title}">'
-        cells.append(
-            f"<button>{image}</button>" if pickable else f"<figure>{image}<figcaption>{title}</figcaption></figure>"
-        )
-    return f'<div class="picture-grid"><h4>{html.escape(heading)}</h4><div>{"".join(cells)}</div></div>'
+def titles_of(collection: Collection) -> dict[str, str]:
+    """What to call each picture, by its name."""
+    episodes = collection.read_episodes()
+    return {
+        each.name: episodes[each.name].title if each.name in episodes else each.name for each in collection.pictures
+    }
+
+
+def picture_cards(collection: Collection, indices: Iterable[int]) -> list[dict[str, str]]:
+    """The name, the title and a small copy of each of these pictures."""
+    titles, pictures = titles_of(collection), [collection.pictures[index] for index in indices]
+    return [{"name": each.name, "title": titles[each.name], "url": data_url(each.load(512))} for each in pictures]
 
 
 def zipped(analysis: Analysis) -> str:

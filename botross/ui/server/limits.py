@@ -20,6 +20,8 @@ MAX_FILES = 1_000
 """In one collection. Gradio takes as many in one upload."""
 MAX_RATERS, MAX_RATINGS_BYTES = 100, 2 * 2**20
 """Tables of ratings in one call, and their size together: some 50,000 choices."""
+MAX_PICKS = 2_000
+"""In one visitor's taste test. The page sends them all with each new pick."""
 MAX_SESSIONS = 256
 """Gradio keeps what each page last showed, even after it is closed. Past this many it forgets the longest idle."""
 

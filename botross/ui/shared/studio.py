@@ -26,7 +26,6 @@ from starlette.routing import Route
 from botross.core.brushes import Brush
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, load_image
-from botross.data.collection import Collection
 from botross.painting.bundled import bundled_brushes
 from botross.ui.server.jobs import job
 from botross.ui.server.limits import PICTURE_QUEUE
@@ -59,11 +58,10 @@ class _Delivery:
 
 @dataclass(frozen=True)
 class ThemeOffer:
-    """On `trigger`, a later tab takes `get_theme(*inputs)` as its collection, and is shown."""
+    """On `trigger`, a later tab takes the collection that `theme` holds, and is shown."""
 
     trigger: Trigger
-    get_theme: Callable[..., Collection]
-    inputs: Sequence[Component]
+    theme: gr.State
 
 
 class Studio:
@@ -79,6 +77,8 @@ class Studio:
         self.theme_offer: ThemeOffer | None = None
         self.http_routes: list[Route] = []
         """What a tab's own script calls, apart from Gradio's events."""
+        self.fetches: gr.State | None = None
+        """Changes when the visitor has fetched the paintings, in whichever tab."""
         self._painter: Painter | None = None
         self._loading = threading.Lock()
         self._arrivals: dict[str, gr.State] = {}

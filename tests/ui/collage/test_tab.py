@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from botross import make_collage
-from botross.data.collection import Collection
+from botross.ui.self_painted import GALLERY
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +26,7 @@ def files(tmp_path_factory):
 def address(serve, files):
     """The app's own collection is these files."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            "botross.ui.shared.collection_picker.Picker.open", lambda *_: Collection.from_folder(files[0].parent)
-        )
+        patch.setenv("BOTROSS_DATASET", str(files[0].parent))
         yield serve("collage")
 
 
@@ -41,7 +39,7 @@ def test_the_endpoint_matches_the_api_and_names_a_bad_option(address, files):
     assert len(Path(sources).read_text().splitlines()) == 1 + len(expected.shares())
     assert skipped == ["empty.jpg: is empty"]
 
-    options = {"seed": 2, "piece_size": "large", "edges": "hard"}
+    options = {"seed": 2, "piece_size": "large", "layout": "random", "edges": "hard"}
     uploads = {"collection": [handle_file(file) for file in files[:2]], "guide": handle_file(files[3])}
     picture, *_ = client.predict(size="64x48", **options, **uploads, api_name="/make_collage")
     expected = make_collage(files[:2], size=(64, 48), guide=files[3], **options)
@@ -66,6 +64,13 @@ def test_a_visitor_watches_it_build_traces_a_spot_and_downloads_it(address, file
         canvas.tap(position={"x": x * scale, "y": y * scale})
         expect(page.locator(".origin b")).to_have_text(name)
         expect(page.locator(".origin img[src]")).to_be_visible()
+    canvas.tap(position={"x": 152 * scale, "y": 600 * scale})  # Another spot of the same source keeps the answer.
+    expect(page.locator(".origin img[src]")).to_be_visible()
+    page.locator(".origin").get_by_label("Close").click()
+    expect(page.locator(".origin")).to_be_hidden()
+    page.set_viewport_size({"width": 320, "height": 600})
+    assert len({each.bounding_box()["height"] for each in page.locator("#collage-downloads button").all()}) == 1
+    assert page.locator("#collage-downloads").bounding_box()["height"] < 40
 
     def downloaded():
         with page.expect_download() as download:
@@ -73,7 +78,7 @@ def test_a_visitor_watches_it_build_traces_a_spot_and_downloads_it(address, file
         return Image.open(io.BytesIO(download.value.path().read_bytes()))
 
     assert downloaded().tobytes() == expected.image.tobytes()
-    Image.open(files[1]).resize((90, 120)).save(guide := io.BytesIO(), "PNG")
+    Image.open(next(GALLERY.glob("*.webp"))).resize((90, 120)).save(guide := io.BytesIO(), "PNG")
     upload = {"name": "guide.png", "mimeType": "image/png", "buffer": guide.getvalue()}
     page.locator("#collage-guide input[type=file]").set_input_files(upload)
     expect(canvas).to_have_attribute("height", "900")
