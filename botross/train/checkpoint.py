@@ -38,9 +38,17 @@ def read_state(file: Path, *, lazily: bool = False) -> State:
     try:
         state = torch.load(file, "cpu", weights_only=True, mmap=lazily) if file.exists() else {}
     except (RuntimeError, EOFError, OSError, UnpicklingError) as error:
-        raise BotRossError(f"{file}: is damaged; restore it, or delete it to start again") from error
+        raise BotRossError(f"{file}: is damaged; restore it, or start again in another folder") from error
     if state and state["format"] > FORMAT:
         raise BotRossError(f"{file}: was saved by a newer Bot Ross; upgrade the package")
+    return state
+
+
+def resumable_state(run: Path, name: str) -> State:
+    """The state in the file `name` of the folder `run`; none for a new run. Another run's model is never replaced."""
+    state = read_state(run / name)
+    if not state and (run / "model").exists():
+        raise BotRossError(f"{run}: holds a model, but no {name} to go on from; choose another --output")
     return state
 
 

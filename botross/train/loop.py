@@ -67,8 +67,8 @@ class Trainer:
     ) -> None:
         if options.method not in self.methods:
             raise BotRossError(f"{type(self).__name__} does not train by the method {options.method}")
-        state = checkpoint.read_state(run / checkpoint.FILE)
-        saved = Painter.from_pretrained(run / "model", "cpu") if state and (run / "model").exists() else None
+        state = checkpoint.resumable_state(run, checkpoint.FILE)
+        saved = Painter.from_pretrained(run / "model", "cpu") if (run / "model").exists() else None
         self.run, self.start, self.start_name, self.template = run, start, start_name, saved or start
         if start:
             options = replace(options, side=start.generator.side)
@@ -128,6 +128,8 @@ class Trainer:
         else:
             accelerator.print("This run has used its budget. To go on, give more --minutes or --steps.")
         if accelerator.is_main_process:
+            if outputs.read_record(self.run / "model").get("steps") != self.step:  # killed after its last checkpoint
+                self._save_model()
             self._finish()
         accelerator.wait_for_everyone()
         accelerator.end_training()
@@ -148,7 +150,8 @@ class Trainer:
         usual = self.start.colourist.palettes.mean(0) if self.start and self.knows_brushes else None
         own = palette_bank(self.fitted, self.brushes, usual)
         if not self.options.retouch:  # anybody else's colours are left as they are
-            return own, Colourist(self.brushes, *own)
+            highlights = self.start.generator.highlights if self.start and self.options.keep_shapes else 1
+            return own, Colourist(self.brushes, *own, highlights)
         curated = curated_bank(self.brushes, *own)
         palettes, layouts = (np.concatenate(both) for both in zip(curated, own, strict=True))
         return curated, Colourist(self.brushes, palettes, layouts, HIGHLIGHTS)
@@ -250,12 +253,12 @@ class Trainer:
     def _save(self) -> None:
         parts, optimisers = self.train_step.parts, self.train_step.optimisers
         self._refuse_divergence()
-        self._save_model()  # first, so that the model is never older than the checkpoint
         state: checkpoint.State = {name: network.state_dict() for name, network in parts.items()}
         state |= {f"{name}_optimiser": each.state_dict() for name, each in zip(parts, optimisers, strict=False)}
         state |= {"options": asdict(self.options), "progress": {"step": self.step, "seconds": self.seconds}}
         state |= {"origin": self.origin, "scores": self.scores, "brushes": [*map(asdict, self.brushes)]}
         checkpoint.write_state(self.run / checkpoint.FILE, state | {"least_held_out": self.least_held_out})
+        self._save_model()
 
     def _refuse_divergence(self) -> None:
         if not all(weight.isfinite().all() for weight in self.train_step.average.parameters()):

@@ -96,6 +96,10 @@ def test_a_finished_run_is_left_as_it_is_whatever_is_asked_of_its_folder(pairs_f
     Image.new("RGB", (96, 72), "red").save(moved / "paintings" / "view0.png")
     with pytest.raises(BotRossError, match="its data: 6 pairs with checksum"):
         Trainer(run, options, moved)
+    (run / FILE).rename(tmp_path / FILE)
+    with pytest.raises(BotRossError, match=r"holds a model, but no checkpoint\.pt"):
+        Trainer(run, options, moved)
+    (tmp_path / FILE).rename(run / FILE)
     assert written == {file: file.stat().st_mtime_ns for file in written}
 
 

@@ -58,7 +58,7 @@ class Polisher:
         self.paintings: dict[int, Summary] = {}
         self.made, self.real = RunningStatistics(self._painting(0)), RunningStatistics(self._painting(0))
         self.networks = nn.ModuleList([self.generator, start.generator, self.made, self.real])
-        if state := checkpoint.read_state(run / FILE):
+        if state := checkpoint.resumable_state(run, FILE):
             # A checkpoint of format 1 has no origin, but the record beside it was copied from its start model.
             facts = {name: record.get(name) for name in ("steps", "seconds", "pairs")}
             checkpoint.refuse_other_run(run, state.get("origin") or read_record(run / "model"), self.origin | facts)
