@@ -47,12 +47,14 @@ _LOOKS = (
     Look("trunk", "brown; black grey orange", "standing", [_BLOCK, _RANGE], (0.02, 0.5), (0.05, 0.8), 0.1),
     Look("cabin", "red brown orange; yellow pink purple grey blue", "standing", [_HOUSE], (0.7, 1.7), (0.12, 0.45)),
     Look("cabin", "red; brown orange yellow", "standing", [_BLOCK, _RANGE], (0.6, 2.2), (0.1, 0.35), 0.5),
+    Look("cabin", "red; brown orange", "standing", [_PEAK], (1.5, 3.5), (0.1, 0.33), 0.5),  # A roof.
     Look("lake", "blue;", "lying", [_OVAL], (1.5, 9), (0.15, 1.5)),
     Look("lake", "blue;", "lying", [_BLOCK, _RANGE, _RANGE[::-1]], (1.8, 20), (0.15, 1.5), 0.4),
     Look("river", "blue;", "lying", [_WINDING, _PEAK], (0.3, 4), (0.2, 1.5), 0.5),
     Look("path", "brown yellow orange grey;", "lying", [_WINDING, _PEAK], (0.3, 3), (0.2, 1), 0.5),
-    Look("rock", "grey brown black;", "lying", [_OVAL, _RANGE], (0.9, 2.5), (0.04, 0.25), 0.3),
-    Look("bush", "green; pink red yellow orange", "lying", [_OVAL, _RANGE], (0.7, 3), (0.03, 0.22), 0.3),
+    Look("rock", "grey; brown black", "lying", [_OVAL, _RANGE], (0.9, 2.5), (0.04, 0.25), 0.3),
+    Look("bush", "green;", "lying", [_OVAL, _RANGE], (0.7, 3), (0.03, 0.25), 0.3),
+    Look("bush", "pink red yellow purple; orange", "lying", [_OVAL], (0.6, 1.6), (0.03, 0.09), 0.3),  # Flowers.
     Look("grass", "green;", "lying", [_BLOCK, _RANGE, _OVAL], (2, 30), (0.25, 2), 0.4),
     Look("grass", "green;", "horizon", [_RANGE], (2.5, 30), (0.4, 2), 0.3),
     Look("waterfall", "blue;", "standing", [_BLOCK], (0.1, 0.7), (0.15, 0.7), 0.6),
@@ -166,7 +168,7 @@ def _likeliest(piece: Piece, horizon: float | None, pieces: Sequence[Piece]) -> 
         place = _misplacement(piece, look.place, horizon)
         if on_stem and look.brush != "pine":
             place = 0 if look.place == "raised" else place + 0.06
-        if look.brush == "cabin":  # Walls are upright, where a mountain widens and a crown narrows.
+        if _HOUSE in look.profiles:  # Walls are upright, where a mountain widens and a crown narrows.
             *_, middle, lower, lowest = piece.profiles[0]
             place += max(lowest - middle - 0.08, lower - lowest - 0.1, 0) / 2
         return look.rarity + colour + 2.5 * proportions + 6 * _misfit(piece, look.profiles) + 10 * place
