@@ -94,10 +94,12 @@ def way(ink: Ink, scene: Scene) -> list[Part]:
     """A river or a path, from one line or from its two banks. It widens towards the viewer."""
     core = ink.core[box_of(ink.core).window()]
     runs = np.count_nonzero(np.diff(core, axis=1, prepend=False) & core, axis=1)
-    shape = without_holes(closed(ink.mask, 0.03 * scene.unit, 0.03 * scene.unit))
+    has_banks = len(components(ink.core, limit=2)) == 2
+    gap = (0.12 if has_banks else 0.03) * scene.unit
+    shape = without_holes(closed(ink.mask, gap, gap))
     if (runs >= 2).mean() > 0.6 and core.shape[0] > 0.4 * core.shape[1]:
         shape = closed(shape, 0.5 * scene.unit, 0)
-    elif len(components(ink.core, limit=2)) == 2 and core.shape[0] < core.shape[1]:
+    elif has_banks and core.shape[0] < core.shape[1]:
         shape = closed(shape, 0, 0.25 * scene.unit)
     drawn = thickness(shape)
     for start in np.linspace(0, 1, 16, endpoint=False):

@@ -52,7 +52,7 @@ def cabin(ink: Ink, scene: Scene) -> list[Part]:
 
 def lump(ink: Ink, scene: Scene) -> list[Part]:
     """A rock or a bush. A large arc is the top of one that reaches down to the arc's lower end."""
-    shape, box = _plump(ink, 0.085 * scene.unit, 1.4), ink.box
+    shape, box = _plump(ink, 0.1 * scene.unit, 1.4), ink.box
     if box.width > 0.2 * scene.unit and box.height > ink.pen + 0.15 * scene.unit and shape[box.window()].mean() < 0.65:
         shape |= np.logical_or.accumulate(shape) & ~below(shape, box.bottom)
     return [Part(ink.brush, shape)]
@@ -89,17 +89,18 @@ def cloud(ink: Ink, scene: Scene) -> list[Part]:
 
 def sun(ink: Ink, scene: Scene) -> list[Part]:
     """A disc without its rays, or a crescent as it was drawn."""
-    body = components(grown(ink.mask, 0.008 * scene.unit), limit=1)[0]
-    filled = without_holes(body)
-    inside = filled & ~body
-    if inside.any() and share(inside, hull(inside)) < 0.7 and len(components(inside, limit=2)) == 1:
-        return [Part("sun", scene.behind(filled, ink.mask, *AIR))]
-    _, radius, _, deepest = cv2.minMaxLoc(depth_in(filled))
+    seal = 0.008 * scene.unit
+    body = without_holes(components(grown(ink.mask, seal), limit=1)[0])
+    dents = hull(body) & ~body
+    is_bitten = share(dents, hull(body)) > 0.12 and share(components(dents, limit=1)[0], dents) > 0.75
+    if is_bitten and thickness(body) > 1.15 * (ink.pen + 2 * seal):
+        return [Part("sun", scene.behind(body, body, *AIR))]
+    _, radius, _, deepest = cv2.minMaxLoc(depth_in(body))
     x, y = map(float, deepest)
-    if radius < 0.15 * max(box_of(body)[2:]):  # An arc that was left open.
+    if is_bitten or radius < 0.15 * max(box_of(body)[2:]):  # A circle that was left open.
         (x, y), radius = cv2.minEnclosingCircle(np.argwhere(body)[:, ::-1].astype(np.int32))
-    radius = np.clip(radius - 0.008 * scene.unit, 0.04 * scene.unit, 0.16 * scene.unit)
-    disc = oval(filled, x, y, radius, radius)
+    radius = np.clip(radius - seal, 0.04 * scene.unit, 0.16 * scene.unit)
+    disc = oval(body, x, y, radius, radius)
     return [Part("sun", scene.behind(disc, disc, *AIR))]
 
 

@@ -22,7 +22,7 @@ from botross.painting.sketches.masks import (
 )
 from botross.painting.sketches.scene import Part, Scene
 
-_SMALLEST = 0.2
+_SMALLEST = 0.25
 """The height of the tree that a dab makes, as a share of the canvas's unit."""
 _ROOTS = 0.025
 """How far a tree reaches into the ground that it is brought down to."""
@@ -45,7 +45,7 @@ def trunk(ink: Ink, scene: Scene) -> list[Part]:
     shape = without_holes(closed(ink.mask, 0.08 * scene.unit, 0.02 * scene.unit))
     if ink.box.height < 0.1 * scene.unit > ink.box.width:
         shape |= line(shape, [(ink.box.x, ink.box.y), (ink.box.x, ink.box.bottom - 0.1 * scene.unit)], ink.box.width)
-    shape = grown(shape, max(0.022 * scene.unit - thickness(shape), 0) / 2)
+    shape = grown(shape, max(0.034 * scene.unit - thickness(shape), 0) / 2)
     foot = box_of(shape & below(shape, ink.box.bottom - max(0.5 * ink.pen, 3)))
     floor = scene.floor(foot.x, ink.box.bottom, "mountain")
     if floor > ink.box.bottom:
@@ -72,7 +72,7 @@ def leafy_tree(ink: Ink, scene: Scene) -> list[Part]:
     box, canvas = ink.box, ink.mask
     stem, neck = _stem(ink, scene), _neck(ink)
     if stem.any():
-        crown = solid(ink.mask) | oval(canvas, box.x, box.y, *[max(0.4 * box.width, 0.07 * scene.unit)] * 2)
+        crown = solid(ink.mask) | oval(canvas, box.x, box.y, *[max(0.4 * box.width, 0.085 * scene.unit)] * 2)
         top = box_of(stem)
         joint = line(canvas, [(box.x, box.y), (top.x, top.top)], min(thickness(stem), 0.2 * box.width))
         return [Part("trunk", joint), Part(ink.brush, crown)]
@@ -83,15 +83,15 @@ def leafy_tree(ink: Ink, scene: Scene) -> list[Part]:
         neck, foot = max(neck or 0, box.top + 0.6 * box.height), box.bottom
     drawn = solid(ink.mask & ~below(canvas, neck))
     leaves = box_of(drawn)
-    radius = max((neck - box.top) / 2, 0.07 * scene.unit)
+    radius = max((neck - box.top) / 2, 0.085 * scene.unit)
     crown = drawn | oval(canvas, leaves.x, neck - radius, max(0.48 * leaves.width, 0.85 * radius), radius)
 
     roots = ink.mask & below(canvas, neck)
     x = box_of(roots & below(canvas, box.bottom - ink.pen)).x if roots.any() else leaves.x
     x = np.clip(x, leaves.x - 0.4 * radius, leaves.x + 0.4 * radius)
     floor = scene.floor(x, foot, "mountain")
-    foot = max(floor + _ROOTS * scene.unit if floor > foot else foot, neck + 0.6 * radius)
-    width = max(0.065 * (foot - neck + 2 * radius), 0.018 * scene.unit)
+    foot = max(floor + _ROOTS * scene.unit if floor > foot else foot, neck + 0.8 * radius)
+    width = max(0.065 * (foot - neck + 2 * radius), 0.022 * scene.unit)
     stem = line(canvas, [(leaves.x, neck - radius), ((leaves.x + 3 * x) / 4, neck), (x, foot - width / 2)], width)
     return [Part("trunk", stem), Part(ink.brush, crown)]
 
@@ -112,7 +112,10 @@ def _stem(ink: Ink, scene: Scene) -> Mask:
 
 def _neck(ink: Ink) -> float | None:
     """The row at which a crown narrows into a trunk, if one was drawn."""
-    widths = solid(ink.mask)[ink.box.window()].sum(axis=1)
+    is_tall = ink.box.height > 1.2 * ink.box.width
+    widths = (spanned(ink.mask, 1) if is_tall else solid(ink.mask))[ink.box.window()].sum(axis=1)
     widest = int(widths[: int(0.55 * len(widths)) + 1].argmax())
     narrow = widths[widest:] < 0.6 * widths[widest]
-    return ink.box.top + widest + int(narrow.argmax()) if narrow.sum() > 0.2 * len(widths) else None
+    return (
+        ink.box.top + widest + int(narrow.argmax()) if narrow.sum() > (0.15 if is_tall else 0.2) * len(widths) else None
+    )
