@@ -26,18 +26,7 @@ def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush])
     """`base` with the thing that each ink stands for. Without a base, the land is laid out to suit the inks."""
     size = inks[0].mask.shape[::-1]
     scene = Scene(empty_landscape(size, brushes, _horizon(inks)) if base is None else base, brushes)
-    edges = {
-        ink: edge for ink in inks if (edge := ground_edge(ink, scene)) is not None and not _is_cap(ink, inks, scene)
-    }
-    if base is None and any(
-        edge.max() < 0.95 * scene.height or np.ptp(edge) < 0.1 * scene.height for edge in _across(edges)
-    ):
-        scene.labels[:] = scene.ids["sky"]
-    for ink in sorted(edges, key=lambda ink: ink.box.y):
-        if not any(later.turn > ink.turn and share(grown(later.mask, ink.pen / 2), ink.core) > 0.7 for later in edges):
-            scene.paint(ground(ink.brush, edges[ink], scene))
-
-    rest = [ink for ink in inks if ink not in edges]
+    rest = _lay_ground(inks, scene, replace=base is None)
     behind = [ink for brush in _BACKDROP for ink in rest if ink.brush == brush]
     lying = sorted((ink for ink in rest if ink.brush in _LYING), key=lambda ink: (ink.turn, -ink.box.width))
     things = []
@@ -53,6 +42,29 @@ def complete(inks: Sequence[Ink], base: Labels | None, brushes: Sequence[Brush])
     for thing in sorted(hidden, key=lambda thing: -np.count_nonzero(thing[-1].mask)):
         scene.paint(thing[-1:])
     return scene.labels
+
+
+def _lay_ground(inks: Sequence[Ink], scene: Scene, *, replace: bool) -> list[Ink]:
+    """Paint the lines of ground, the lowest last, and return the other inks.
+
+    With `replace`, a line that runs across the canvas takes the place of the ground that the scene has.
+    """
+    found = {ink: ground_edge(ink, scene) for ink in inks if not _is_cap(ink, inks, scene)}
+    edges = {ink: edge for ink, edge in found.items() if edge is not None}
+    if replace and any(_runs_across(ink, edge, scene) for ink, edge in edges.items()):
+        scene.labels[:] = scene.ids["sky"]
+    for ink in sorted(edges, key=lambda ink: ink.box.y):
+        later = [other for other in edges if other.turn > ink.turn]
+        if not any(share(grown(other.mask, ink.pen / 2), ink.core) > 0.7 for other in later):  # It was not redrawn.
+            scene.paint(ground(ink.brush, edges[ink], scene))
+    return [ink for ink in inks if ink not in edges]
+
+
+def _runs_across(ink: Ink, edge: Edge, scene: Scene) -> bool:
+    """Whether the edge reaches both sides of the canvas, unlike a hill's or a bank's."""
+    return bool(
+        edge.max() <= ink.box.bottom and (edge.max() < 0.95 * scene.height or np.ptp(edge) < 0.1 * scene.height)
+    )
 
 
 def _stand_up(inks: Sequence[Ink], scene: Scene) -> list[list[Part]]:
@@ -86,11 +98,6 @@ def _horizon(inks: Sequence[Ink]) -> float:
     limits = [ink.box.top / height - 0.03 for ink in inks if ink.brush in ("lake", "river", "path")]
     limits += [ink.box.bottom / height - 0.05 for ink in inks if ink.brush in (*_STANDING, "pine", "trunk")]
     return min([max([HORIZON, *feet]), *(limit for limit in limits if limit > 0.38)])
-
-
-def _across(edges: dict[Ink, Edge]) -> list[Edge]:
-    """The edges that reach both sides of the canvas without falling away."""
-    return [edge for ink, edge in edges.items() if edge.max() <= ink.box.bottom]
 
 
 def _is_cap(ink: Ink, inks: Sequence[Ink], scene: Scene) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Mask = NDArray[np.bool_]
-Pixels = NDArray[np.uint8]
 Edge = NDArray[np.float64]
 """A line across the canvas: its y in each column."""
 
@@ -170,13 +169,6 @@ def union(masks: Iterable[Mask], canvas: NDArray[np.generic]) -> Mask:
 def share(part: Mask, whole: Mask) -> float:
     """How much of `whole` lies in `part`, from 0 to 1."""
     return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
-
-
-def nearest_colours(pixels: Pixels, palette: Pixels) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """For each pixel, the index of the nearest colour in `palette` and the distance to it."""
-    colours, size = pixels.reshape(-1, 3).astype(np.float32), pixels.shape[:2]
-    distance, index = cv2.batchDistance(colours, palette.astype(np.float32), cv2.CV_32F, K=1)
-    return np.asarray(index, np.intp).reshape(size), np.asarray(distance, np.float32).reshape(size)
 
 
 def _morphed(mask: Mask, operation: int, across: float, down: float) -> Mask:

@@ -11,7 +11,8 @@ from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
 from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
-from botross.painting.sketches.masks import Mask, Pixels, nearest_colours
+from botross.painting.sketches.masks import Mask
+from botross.painting.sketches.pixels import Pixels, filtered, local_range, nearest_colours
 
 MAX_SIDE = 1024
 
@@ -85,7 +86,7 @@ def _from_ids(ids: Labels, brushes: Sequence[Brush], name: str) -> Labels:
     if known.all():
         return ids
     # Resizing and JPEG leave unknown values only along edges. An unknown value that covers an area is a wrong id.
-    flat, drawn = _local_range(ids, 5) == 0, ids != BLANK
+    flat, drawn = local_range(ids, 5) == 0, ids != BLANK
     if flat[drawn].mean() < 0.3 and len(np.unique(ids)) > 64:
         raise NotASketchError(name)
     areas = np.bincount(ids[flat & ~known], minlength=1)
@@ -109,7 +110,7 @@ def _from_colours(pixels: Pixels, brushes: Sequence[Brush], name: str, strict: b
     # The blend of two brushes is often a third brush's colour. So only flat areas and the centres of thin lines are
     # read by their colour, and the soft edges between them take the brush of a neighbour.
     window = max(3, max(labels.shape) // 80 | 1)
-    variation = _local_range(np.asarray(cv2.blur(pixels, (3, 3))), window)
+    variation = local_range(np.asarray(cv2.blur(pixels, (3, 3))), window)
     near, uniform = distance <= _NEAR, variation <= _UNIFORM
     drawn = (labels != BLANK) | ~near
     if drawn.mean() > 0.02 and (near | uniform)[drawn].mean() < 0.4:
@@ -157,20 +158,10 @@ def _among_blends(colours: Pixels, ingredients: Pixels) -> Mask:
     return nearest_colours(colours[None], blends.reshape(-1, 3))[1][0] <= 2 * _NEAR
 
 
-def _morph(pixels: Pixels, operation: int, window: int) -> Pixels:
-    """A morphological filter's largest response over the channels."""
-    response = cv2.morphologyEx(pixels, operation, np.ones((window, window), np.uint8))
-    return np.maximum.reduce(cv2.split(response))
-
-
-def _local_range(pixels: Pixels, window: int) -> Pixels:
-    return _morph(pixels, cv2.MORPH_GRADIENT, window)
-
-
 def _line_centres(pixels: Pixels, window: int) -> Mask:
     """The centres of lines narrower than `window`. Unlike a soft edge, a line differs from both its sides."""
-    height = np.maximum(_morph(pixels, cv2.MORPH_TOPHAT, window), _morph(pixels, cv2.MORPH_BLACKHAT, window))
-    return (height >= _LINE_CONTRAST) & (height >= 0.9 * _morph(height, cv2.MORPH_DILATE, window))
+    height = np.maximum(filtered(pixels, cv2.MORPH_TOPHAT, window), filtered(pixels, cv2.MORPH_BLACKHAT, window))
+    return (height >= _LINE_CONTRAST) & (height >= 0.9 * filtered(height, cv2.MORPH_DILATE, window))
 
 
 def _watershed(pixels: Pixels, labels: Labels, certain: Mask) -> Labels:

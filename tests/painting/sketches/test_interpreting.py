@@ -97,14 +97,14 @@ def test_a_drawing_is_read_as_a_person_would(medium):
 
 
 @pytest.mark.parametrize("width", [6, 30])
-@pytest.mark.parametrize("name", ["lake", "cabin", "winter", "sea"])
+@pytest.mark.parametrize("name", ["lake", "cabin", "winter", "sea", "pond"])
 def test_an_uploaded_doodle_gives_what_its_strokes_give_on_the_pad(doodle, name, width):
     strokes, marks = doodle(name, width), np.full_like(EMPTY, BLANK)
     for stroke in strokes:
         marks[line(marks, stroke.points, stroke.width)] = stroke.brush
     labels, guessed = interpret_sketch(saved(draw_labels(marks), "JPEG" if width > 6 else "PNG"), BRUSHES)
     assert not guessed
-    assert set(labels.flat) == {BRUSH_IDS["sky"], *(stroke.brush for stroke in strokes)}
+    assert set(labels.flat) >= {stroke.brush for stroke in strokes}
     assert (labels == complete_strokes(EMPTY, strokes, BRUSHES)).mean() > 0.9
 
 
@@ -135,6 +135,9 @@ def test_a_screenshot_loses_its_bars():
 def test_a_painting_and_a_map_with_wrong_ids_are_still_refused():
     with pytest.raises(NotASketchError, match="looks like a photograph"):
         interpret_sketch(ROOT / "botross/ui/paint/opening.webp", BRUSHES)
+    clear_sky = np.linspace((20, 80, 190), (170, 215, 240), 300).astype(np.uint8)[:, None].repeat(400, axis=1)
+    with pytest.raises(NotASketchError):
+        interpret_sketch(Image.fromarray(clear_sky), BRUSHES)
     scene = compose_sketch(1)
     scene[200:300, 100:300] = 99
     with pytest.raises(BotRossError, match=r"unknown ids \(99\)"):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import Pixels
+from botross.painting.sketches.pixels import Pixels, local_range
 
 _EDGE_CONTRAST = 14
 """The least step in colour, in levels out of 255, between a table and the paper on it."""
@@ -44,8 +44,7 @@ def _between_bars(pixels: Pixels) -> tuple[int, int]:
 
 def _is_digital(pixels: Pixels) -> bool:
     """Whether large areas have exactly one colour, as no photo's have."""
-    ranges = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((25, 25), np.uint8))
-    return bool((np.asarray(ranges).max(axis=2) == 0).mean() > 0.15)
+    return bool((local_range(pixels, 25) == 0).mean() > 0.15)
 
 
 def _cut_from_table(pixels: Pixels) -> Pixels:

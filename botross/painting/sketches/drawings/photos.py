@@ -3,17 +3,22 @@
 import cv2
 import numpy as np
 
-from botross.painting.sketches.masks import Pixels
+from botross.painting.sketches.pixels import Pixels, local_range
 
 
 def is_drawing(page: Pixels) -> bool:
-    """A drawing has little shading and few hues, or else white paper shows between its marks everywhere."""
-    areas = cv2.medianBlur(cv2.resize(page, (256, 192), interpolation=cv2.INTER_AREA), 9)
-    slopes = cv2.morphologyEx(cv2.medianBlur(areas, 9), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    steepest = np.asarray(slopes).max(axis=2)
-    shaded = ((steepest > 5) & (steepest < 30)).mean()
+    """White paper shows between a drawing's marks everywhere, or else it has little shading and few hues."""
+    areas = np.asarray(cv2.medianBlur(cv2.resize(page, (256, 192), interpolation=cv2.INTER_AREA), 9))
+    slopes = local_range(np.asarray(cv2.medianBlur(areas, 9)), 3)
+    shaded = ((slopes > 5) & (slopes < 30)).mean()
     near_paper = (np.asarray(cv2.dilate(page.min(axis=2), np.ones((15, 15), np.uint8))) > 215).mean()
-    return bool(shaded + 0.5 * _in_rare_hues(np.asarray(areas)) < 0.33 or (near_paper > 0.88 and shaded < 0.44))
+    if near_paper > 0.88:
+        return bool(shaded < 0.44)
+    # A clear sky has no edges, yet its colour drifts.
+    edgeless = np.asarray(cv2.dilate(slopes, np.ones((21, 21), np.uint8))) <= 5
+    drifting = (edgeless & (local_range(areas, 21) > 10)).mean()
+    is_grey = np.ptp(areas, axis=2).max() < 12
+    return bool(drifting < 0.12 and shaded + 0.5 * _in_rare_hues(areas) < (0.12 if is_grey else 0.33))
 
 
 def _in_rare_hues(pixels: Pixels) -> float:

@@ -8,16 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import (
-    Mask,
-    Pixels,
-    closed,
-    nearest_colours,
-    opened,
-    share,
-    unit_of,
-    widened,
-)
+from botross.painting.sketches.masks import Mask, closed, opened, share, unit_of, widened
+from botross.painting.sketches.pixels import Pixels, local_range, nearest_colours
 
 _FAINTEST = 30
 """How much darker than paper a mark must be in some channel, in levels out of 255."""
@@ -129,9 +121,7 @@ def _merged(pigments: list[Pigment], pixels: Pixels) -> list[Pigment]:
     pigments = sorted(pigments, key=lambda pigment: -np.count_nonzero(pigment.mask))
     surroundings = [widened(pigment.mask, 2, 2) for pigment in pigments]
     thin = [pigment.is_thin for pigment in pigments]
-    steps = np.asarray(cv2.morphologyEx(cv2.medianBlur(pixels, 5), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))).max(
-        axis=2
-    )
+    steps = local_range(np.asarray(cv2.medianBlur(pixels, 5)), 5)
     groups = list(range(len(pigments)))
     for (larger, first), (smaller, second) in combinations(enumerate(pigments), 2):
         contact = surroundings[larger] & second.mask
