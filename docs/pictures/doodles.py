@@ -21,11 +21,10 @@ for column, (name, mood) in enumerate(MOODS.items()):
     doodle = Image.new("RGB", (SCALE * WIDTH, SCALE * HEIGHT), "white")
     pen = ImageDraw.Draw(doodle)
     for brush, points in DOODLES[name]:
-        if brush in colours:
-            path = [(SCALE * x, SCALE * y) for x, y in points]
-            pen.line(path, colours[brush], SCALE * PEN)
-            for point in path:
-                pen.circle(point, SCALE * PEN / 2, colours[brush])
+        path = [(SCALE * x, SCALE * y) for x, y in points]
+        pen.line(path, colours[brush], SCALE * PEN)
+        for point in path:
+            pen.circle(point, SCALE * PEN / 2, colours[brush])
     for row, picture in enumerate((doodle, painter.paint(doodle, mood=mood))):
         corner = (GAP + column * (WIDTH + GAP), GAP + row * (HEIGHT + GAP))
         sheet.paste(picture.resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS), corner)

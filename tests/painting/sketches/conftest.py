@@ -11,10 +11,10 @@ DOODLES = Path(__file__).with_name("doodles.json")
 
 @pytest.fixture(scope="session")
 def doodle():
-    """The strokes of one of our own doodles, at a pen's width. Brushes that the painter lacks are left out."""
+    """The strokes of one of our own doodles, at a pen's width."""
     scenes = json.loads(DOODLES.read_text())
 
     def strokes(name, width):
-        return [Stroke(BRUSH_IDS[brush], width, points) for brush, points in scenes[name] if brush in BRUSH_IDS]
+        return [Stroke(BRUSH_IDS[brush], width, points) for brush, points in scenes[name]]
 
     return strokes

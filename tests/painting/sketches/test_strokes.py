@@ -92,15 +92,13 @@ def test_two_banks_are_one_river():
     assert at(labels, (222, 240), (222, 320), (100, 320)) == ["river", "river", "grass"]
 
 
-def test_a_sun_loses_its_rays_and_a_crescent_stays_one(monkeypatch):
-    monkeypatch.setitem(BRUSH_IDS, "sun", 207)
-    brushes = (*(brush for brush in BRUSHES if brush.name != "sun"), Brush("sun", 207, "#fff03c"))
+def test_a_sun_loses_its_rays_and_a_crescent_stays_one():
     rays = [[(100 + reach * np.cos(angle), 80 + reach * np.sin(angle)) for reach in (40, 60)] for angle in range(6)]
-    strokes = [Stroke(207, 5, points) for points in [arc(100, 80, 28, 28, start=0), *rays]]
-    [disc] = components(complete_strokes(EMPTY, strokes, brushes) == 207)
+    strokes = [("sun", points) for points in [arc(100, 80, 28, 28, start=0), *rays]]
+    [disc] = components(area(draw(*strokes, width=5), "sun"))
     assert disc[80, 100] and 50 < box_of(disc).width < 70
     crescent = [(110, 40), (75, 55), (65, 80), (75, 105), (110, 120), (92, 100), (88, 80), (92, 60), (110, 40)]
-    moon = complete_strokes(EMPTY, [Stroke(207, 5, crescent)], brushes) == 207
+    moon = area(draw(("sun", crescent), width=5), "sun")
     assert moon[80, 77] and not moon[80, 103]
 
 

@@ -8,7 +8,7 @@ from botross.painting.sketches.pixels import Pixels, local_range
 
 def is_drawing(page: Pixels) -> bool:
     """White paper shows between a drawing's marks everywhere, or else it has little shading and few hues."""
-    areas = np.asarray(cv2.medianBlur(cv2.resize(page, (256, 192), interpolation=cv2.INTER_AREA), 9))
+    areas = np.asarray(cv2.medianBlur(cv2.resize(page, (256, 192), interpolation=cv2.INTER_AREA), 9), np.uint8)
     slopes = local_range(np.asarray(cv2.medianBlur(areas, 9)), 3)
     shaded = ((slopes > 5) & (slopes < 30)).mean()
     near_paper = (np.asarray(cv2.dilate(page.min(axis=2), np.ones((15, 15), np.uint8))) > 215).mean()
