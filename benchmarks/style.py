@@ -2,8 +2,8 @@
 
 python -m benchmarks.style [default] [race] [large] [--pair N] [--out FOLDER]
 
-`default` and `large` use the best device and every core. `race` counts CPU seconds on one thread, and takes about ten
-minutes for each pair.
+`default` (with regions and without) and `large` use the best device and every core. `race` counts CPU seconds on one
+thread, and takes about ten minutes for each pair at 512 px; `--size` makes it shorter.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from sklearn.datasets import load_sample_image
 from benchmarks.plain import lbfgs_losses
 from botross.core.images import ImageSource, save_image
 from botross.core.runtime import best_device, to_tensor
+from botross.core.segmenter import Segmenter
 from botross.data.fetch import data_folder, is_fetched
 from botross.style.network import StyleNetwork, load_network
 from botross.style.options import StyleOptions
@@ -50,19 +51,19 @@ def timed(name: str, photo: ImageSource, style: ImageSource, options: StyleOptio
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(
         f"{name:32}{options.size:5} px  preview {first:5.2f} s  done {seconds:6.2f} s  CPU {cpu_seconds:6.1f} s  "
-        f"loss {float(transfer.loss):.4f}  peak {peak:.1f} GB",
+        f"peak {peak:.1f} GB  {'whole' if transfer.regions is None else 'by region'}",
         flush=True,
     )
     if out:
-        save_image(transfer.picture(), out / f"{name.replace(', ', '-')}-{options.size}.png")
+        save_image(transfer.picture(), out / f"{name.replace(', ', '-')}-{options.size}-{options.regions}.png")
 
 
-def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork, out: Path | None) -> None:
+def race(name: str, photo: ImageSource, style: ImageSource, plain: StyleNetwork, size: int, out: Path | None) -> None:
     """Plain L-BFGS from the photo, and a transfer with much effort, until each has had the baseline's final loss.
 
     The two take turns, so that a busy moment slows both.
     """
-    transfer = Transfer(photo, style, StyleOptions(effort=10))
+    transfer = Transfer(photo, style, StyleOptions(size, regions=False, effort=10))
     *coarse, last = transfer.levels
     transfer.levels = [*coarse, replace(last, steps=BASELINE_STEPS)]
 
@@ -110,22 +111,24 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="default, race or large; only the first unless named")
     parser.add_argument("--out", type=Path, help="a folder for the pictures")
     parser.add_argument("--pair", type=int, help="only this pair, from 1")
+    parser.add_argument("--size", type=int, default=512, help="of the race")
     arguments = parser.parse_args()
     parts, chosen = arguments.parts or ["default"], list(pairs())
     if arguments.pair:
         chosen = [chosen[arguments.pair - 1]]
-    load_network(best_device())
+    Segmenter.from_pretrained(load_network(best_device()).device)
     print(f"{best_device()}, {torch.get_num_threads()} threads, weights loaded. The first run also warms up.")
     if "default" in parts:
         for pair in chosen:
-            timed(*pair, StyleOptions(), arguments.out)
+            for regions in (True, False):
+                timed(*pair, StyleOptions(regions=regions), arguments.out)
     if "large" in parts:
         timed(*chosen[0], StyleOptions(size=2048), arguments.out)
     if "race" in parts:
         torch.set_num_threads(1)
         plain = load_network(CPU, plain=True)
         for pair in chosen:
-            race(*pair, plain, arguments.out)
+            race(*pair, plain, arguments.size, arguments.out)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from torch.nn.functional import interpolate
 from botross.core.images import ImageSource, alpha_of, decode_image, load_image, size_at, to_rgb
 from botross.core.runtime import best_device, to_picture, to_tensor
 from botross.core.vgg import resize_to_area
+from botross.style.calming import calm_map, calmed
 from botross.style.colour import match_colours, recoloured, with_hues_of
 from botross.style.descent import blur_colours, descend
 from botross.style.mask import read_mask
@@ -126,7 +127,11 @@ class Transfer:
         return Image.merge("RGBA", [*picture.split(), self.alpha]) if self.alpha else picture
 
     def _painted(self) -> Image.Image:
-        picture = to_picture(self._enlarged(self.levels[-1].area)).resize(self.photo.size, Image.Resampling.LANCZOS)
+        pixels = self._enlarged(self.levels[-1].area)
+        picture = to_picture(pixels).resize(self.photo.size, Image.Resampling.LANCZOS)
+        if self.regions is not None and pixels is self._pixels:  # early previews do without, to be shown sooner
+            calm = calm_map(self.regions, zip(self.styles, self.shares, self._style_regions, strict=True))
+            picture = calmed(picture, min(self.options.strength, 1) * calm)
         if self.options.keep_colours:
             picture = with_hues_of(picture, self.photo)
         return Image.composite(picture, self.photo, self.mask) if self.mask else picture

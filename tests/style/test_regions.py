@@ -13,6 +13,7 @@ from sklearn.datasets import load_sample_image
 from botross import stylize
 from botross.core.segmenter import CLASSES
 from botross.style import transfer
+from botross.style.calming import calm_map, calmed
 from botross.style.grams import Partition
 from botross.style.regions import (
     MOUNTAIN,
@@ -73,6 +74,15 @@ def test_each_region_is_painted_like_its_counterpart_unless_that_is_turned_off(m
     maps.clear()
     whole = np.asarray(stylize(photo, style, size=64, effort=0.1, regions=False))
     np.testing.assert_allclose(whole[:24].mean((0, 1)), whole[40:].mean((0, 1)), atol=30)
+
+
+def test_only_a_region_that_is_smooth_in_the_style_is_smoothed():
+    random = np.random.default_rng(0)
+    style, picture = (Image.fromarray(random.integers(128 - spread, 128 + spread, (384, 512, 3), np.uint8)) for spread in (60, 6))
+    style.paste("skyblue", (0, 0, 512, 200))
+    result = np.asarray(calmed(picture, calm_map(bands(WATER, SKY), [(style, 1.0, bands(SKY, WATER))])))
+    assert np.array_equal(result[:150], np.asarray(picture)[:150])
+    assert result[230:].std() < 0.3 * np.std(picture)
 
 
 @pytest.mark.parametrize("count", [1, 4])
