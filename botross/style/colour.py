@@ -11,6 +11,8 @@ from botross.style.regions import at_size, source_region
 SAMPLES = (128, 128)
 SPREAD_FLOOR = 5.0
 """In 8-bit levels. Without it a grey or flat picture would be stretched without end."""
+FAINT = 0.05
+"""A region that is nowhere more likely than this is not worth a match of its own."""
 OTHER_COLOUR = 0.55
 """In a landscape, how far buildings and people move towards the style's colours."""
 
@@ -37,7 +39,7 @@ def recoloured(
     other, result = to_tensor(photo).lerp(whole, OTHER_COLOUR), torch.zeros_like(whole)
     for region, part in enumerate(regions):
         source = source_region(region, style_regions)
-        if style_regions is None or source is None:
+        if style_regions is None or source is None or part.max() < FAINT:
             pixels = other
         else:
             pixels = to_tensor(match_colours(photo, style, part**2, style_regions[source] ** 2))

@@ -24,6 +24,11 @@ class Partition:
         return _Products.apply(features, self)
 
 
+def _reordered(rows: torch.Tensor, order: torch.Tensor) -> torch.Tensor:
+    """The rows are moved as 8-byte words, because torch is many times slower on short rows of bf16."""
+    return rows.contiguous().view(torch.int64).index_select(0, order).view(rows.dtype)
+
+
 class _Products(torch.autograd.Function):
     """Being symmetric, a Gram matrix has a gradient that takes one matrix product where autograd would use two."""
 
@@ -31,7 +36,7 @@ class _Products(torch.autograd.Function):
     def forward(context: Any, features: torch.Tensor, partition: Partition) -> torch.Tensor:
         rows = features[0].permute(1, 2, 0).flatten(0, 1)
         if partition.orders:
-            rows = rows.index_select(0, partition.orders[0])
+            rows = _reordered(rows, partition.orders[0])
         context.partition, context.size = partition, features.shape[2:]
         context.save_for_backward(rows)
         return torch.stack([part.T @ part for part in rows.split(partition.sizes)])
@@ -43,6 +48,6 @@ class _Products(torch.autograd.Function):
         for part, matrix, out in zip(rows.split(partition.sizes), gradient, result.split(partition.sizes), strict=True):
             out.addmm_(part, matrix, beta=0, alpha=2)
         if partition.orders:
-            result = result.index_select(0, partition.orders[1])
+            result = _reordered(result, partition.orders[1])
         # `data` is no view, so autograd may add the deeper layers' gradient to it in place.
         return result.view(1, *context.size, -1).permute(0, 3, 1, 2).data, None

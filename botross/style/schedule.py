@@ -14,7 +14,7 @@ the style's whole subject, which it would copy into the photo."""
 FINE_LAYERS = Layers({"relu1_1": 1, "relu2_1": 1, "relu3_1": 1}, "relu3_1", 0.03, 16)
 """For sharpening a picture whose shapes and strokes are settled. They need little context, so tiles are cheap."""
 
-LADDER = ((128 * 96, 26), (256 * 192, 16), (512 * 384, 9), (1024 * 768, 7), (2048 * 1536, 5))
+LADDER = ((128 * 96, 22), (256 * 192, 16), (512 * 384, 9), (1024 * 768, 7), (2048 * 1536, 5))
 """Areas and steps. Every size climbs the same rungs, so a large picture is the small one with more detail."""
 RUNG_STRETCH = 1.4
 """The last rung stretches to this many times its area rather than have another just above it."""

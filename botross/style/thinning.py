@@ -38,7 +38,7 @@ def choose_channels(gram: torch.Tensor, share: float) -> tuple[torch.Tensor, tor
     gram = gram + RIDGE * (gram.diagonal().mean() + RIDGE) * torch.eye(len(gram))
     left, kept = gram.clone(), torch.zeros(len(gram), dtype=torch.bool)
     for _ in range(round(share * len(gram))):
-        best = int((left.square().sum(0) / left.diagonal()).masked_fill_(kept, -1).argmax())
-        left -= torch.outer(left[best], left[best] / left[best, best])
+        best = int((left.norm(dim=1) ** 2 / left.diagonal()).masked_fill_(kept, -1).argmax())
+        left.addr_(-left[best], left[best] / left[best, best])
         kept[best] = True
     return kept.nonzero()[:, 0], torch.linalg.solve(gram[kept][:, kept], gram[kept])

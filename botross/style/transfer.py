@@ -68,7 +68,7 @@ class Transfer:
         self.regions: torch.Tensor | None = None
         """Once the run has begun, the photo's regions if it is painted region by region."""
         self._style_regions: list[torch.Tensor | None] = [None] * len(self.styles)
-        self._underpainting = self.photo
+        self._underpainting, self._is_prepared = self.photo, False
         self._pixels: torch.Tensor | None = None
 
     def steps(self, device: torch.device | str | None = None, resume: Preview | None = None) -> Iterator[float]:
@@ -101,7 +101,7 @@ class Transfer:
 
     def prepare(self, device: torch.device) -> None:
         """Find the regions and the underpainting: the photo in the styles' colours, which saves the slowest steps."""
-        if self.options.method == "paper":
+        if self.options.method == "paper" or self._is_prepared:
             return
         if self.options.finds_regions:
             self._style_regions = [find_regions(style, device) for style in self.styles]
@@ -112,10 +112,15 @@ class Transfer:
         self._underpainting = to_picture(
             to_tensor(self.photo).lerp(torch.as_tensor(colours), min(self.options.strength, 1))
         )
+        self._is_prepared = True
 
     def previews(self, device: torch.device | str | None = None, resume: Preview | None = None) -> Iterator[Preview]:
         """Do the work, yielding the share done and the picture at the start, every second, and at the end."""
         due = 0.0
+        if self.options.method == "fast" and self.options.strength and not resume:
+            self.prepare(load_network(device or best_device()).device)
+            yield 0.0, self.picture()
+            due = time.monotonic() + PREVIEW_SECONDS / 2
         for done in self.steps(device, resume):
             if done == 1 or time.monotonic() >= due:
                 yield done, self.picture()
@@ -123,7 +128,11 @@ class Transfer:
 
     def picture(self) -> Image.Image:
         """The result so far, at full size and with the photo's transparency."""
-        picture = self.photo if self._pixels is None else self._painted()
+        picture = self._underpainting if self._pixels is None else self._painted()
+        if self.options.keep_colours and picture is not self.photo:
+            picture = with_hues_of(picture, self.photo)
+        if self.mask:
+            picture = Image.composite(picture, self.photo, self.mask)
         return Image.merge("RGBA", [*picture.split(), self.alpha]) if self.alpha else picture
 
     def _painted(self) -> Image.Image:
@@ -132,9 +141,7 @@ class Transfer:
         if self.regions is not None and pixels is self._pixels:  # early previews do without, to be shown sooner
             calm = calm_map(self.regions, zip(self.styles, self.shares, self._style_regions, strict=True))
             picture = calmed(picture, min(self.options.strength, 1) * calm)
-        if self.options.keep_colours:
-            picture = with_hues_of(picture, self.photo)
-        return Image.composite(picture, self.photo, self.mask) if self.mask else picture
+        return picture
 
     def objective(self, network: StyleNetwork, level: Level) -> Objective:
         """The loss that `level` lowers. It needs `prepare` to have run."""

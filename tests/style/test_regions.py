@@ -89,8 +89,8 @@ def test_only_a_region_that_is_smooth_in_the_style_is_smoothed():
 @given(seed=st.integers(0, 2**32))
 def test_gram_matrices_by_region_and_their_gradient_are_those_of_masked_features(count, seed):
     generator = torch.Generator().manual_seed(seed)
-    features = torch.rand(1, 3, 2, 3, generator=generator).requires_grad_()
-    labels, weights = torch.randint(count, (2, 3), generator=generator), torch.rand(count, 3, 3, generator=generator)
+    features = torch.rand(1, 4, 2, 3, generator=generator).requires_grad_()
+    labels, weights = torch.randint(count, (2, 3), generator=generator), torch.rand(count, 4, 4, generator=generator)
     ours = Partition(labels, count, features.device).products(features)
     plain = torch.einsum("hwk,chw,dhw->kcd", torch.eye(count)[labels], features[0], features[0])
     torch.testing.assert_close(ours, plain)

@@ -31,7 +31,7 @@ def run(photo, styles, **options):
 
 
 def test_the_loss_falls_and_the_style_comes_closer(photo, style):
-    picture, losses = run(photo, style, effort=0.4)
+    picture, losses = run(photo, style, effort=0.45)
     assert picture.size == (64, 32)
     assert losses[9] < 0.6 * losses[0]
     small = style.reduce(3)
@@ -201,8 +201,8 @@ def test_bad_input_is_named(photo, style, options, message):
 
 
 def test_more_effort_goes_to_the_sizes_whose_strokes_are_kept():
-    assert [level.steps for level in plan(512 * 384, StyleOptions(effort=7))] == [52, 32, 63]
-    assert [level.steps for level in plan(256 * 192, StyleOptions(effort=2))] == [52, 32]
+    assert [level.steps for level in plan(512 * 384, StyleOptions(effort=7))] == [44, 32, 63]
+    assert [level.steps for level in plan(256 * 192, StyleOptions(effort=2))] == [44, 32]
     assert [level.thinned for level in plan(512 * 384, StyleOptions())] == [False, True, True]
     assert not any(level.thinned for level in plan(512 * 384, StyleOptions(effort=3)))
 

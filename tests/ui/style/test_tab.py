@@ -16,7 +16,6 @@ from playwright.sync_api import expect
 from botross import style_distance, stylize
 from botross.cli.main import main
 from botross.data import fetch
-from botross.style import transfer
 from botross.style.options import StyleOptions
 from botross.style.transfer import Transfer
 from botross.ui.server.uploads import delete_old_files, upload_folder
@@ -39,20 +38,19 @@ class Runs(list):
 def runs(monkeypatch):
     begun = Runs()
 
-    def steps(run, device, resume):
+    def previews(run, device, resume):
         begun.append(run)
         begun.active += 1
         try:
             begun.may_begin.wait()
-            yield 0.5
-            while not begun.may_finish.wait(0.05):
-                yield 0.5
-            yield 1.0
+            yield 0.5, run.photo
+            while not begun.may_finish.wait(0.3):
+                yield 0.5, run.photo
+            yield 1.0, run.photo
         finally:
             begun.active -= 1
 
-    monkeypatch.setattr(Transfer, "steps", steps)
-    monkeypatch.setattr(transfer, "PREVIEW_SECONDS", 0.3)
+    monkeypatch.setattr(Transfer, "previews", previews)
     yield begun
     begun.may_begin.set()
     begun.may_finish.set()
