@@ -40,14 +40,14 @@ LIKENESS_WEIGHT = 25
 SKY_PRIOR = 3
 """Added to the sky's logit at the top of a picture, and taken from it at the bottom."""
 FAMILIAR = 0.6
-FAMILIAR_RANGE = (0.14, 0.3)
+FAMILIAR_RANGE = (0.12, 0.3)
 """A patch is familiar from this share of the picture's typical similarity, which is lower in photos than in paintings.
 The threshold stays within this range."""
 EDGE = 0.045
 """The difference between neighbours, with colours in 0..1, at which sky and water stop spreading."""
 FLOOD_REACH = 40
 _NINE = np.ones((3, 3), np.uint8)
-LANDSCAPE_SHARE = 0.25
+LANDSCAPE_SHARE = 0.16
 """A landscape has at least this share outside "other"."""
 SMALLEST_SHARE = 0.03
 """Of a style. A smaller region has too little texture to paint with."""
