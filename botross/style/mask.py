@@ -25,7 +25,7 @@ def read_mask(source: ImageSource, size: tuple[int, int]) -> Image.Image:
     if max(abs(image.width * scale - width), abs(image.height * scale - height)) > SHAPE_TOLERANCE * max(size):
         raise BotRossError(f"{name}: is {image.width} x {image.height}, which is not the photo's shape")
     alpha = alpha_of(image)
-    colours = np.atleast_3d(alpha if alpha and any(alpha.histogram()[:255]) else to_rgb(image))
+    colours = np.atleast_3d(np.asarray(alpha if alpha and any(alpha.histogram()[:255]) else to_rgb(image)))
     levels = colours.max(2)
     labelled = np.count_nonzero(np.bincount(levels.ravel())) <= MAX_LABELS
     marked = levels[levels >= (1 if labelled else NOISE)]

@@ -18,8 +18,8 @@ UNTILED_AREA = 600**2
 TILE_SIDE = 512
 TINY = 1e-12
 TRACE = 1e-3
-OTHER_STYLE = 0.7
-OTHER_CONTENT = 3.0
+OTHER_STYLE = 0.8
+OTHER_CONTENT = 2.5
 """In a landscape, buildings and people get this share of the style and this many times the weight on their content."""
 
 

@@ -50,7 +50,7 @@ _NINE = np.ones((3, 3), np.uint8)
 LANDSCAPE_SHARE = 0.16
 """A landscape has at least this share outside "other"."""
 SMALLEST_SHARE = 0.03
-"""Of a style. A smaller region has too little texture to paint with."""
+"""A smaller region is often a mistake. In a style it has too little texture, and in a photo it turns to speckle."""
 
 
 @torch.no_grad()
@@ -91,13 +91,13 @@ def source_region(region: int, style: torch.Tensor | None) -> int | None:
 
 
 def matched_regions(photo: torch.Tensor | None, styles: Sequence[torch.Tensor | None]) -> torch.Tensor | None:
-    """The photo's regions, where one that no style can paint joins "other". None if that leaves no landscape."""
+    """The photo's regions, where one that is tiny or that no style can paint joins "other". None for no landscape."""
     if photo is None:
         return None
-    targets = [
-        region if any(source_region(region, style) is not None for style in styles) else OTHER
-        for region in range(len(REGIONS))
-    ]
+    targets = []
+    for region, part in enumerate(photo):
+        has_source = any(source_region(region, style) is not None for style in styles)
+        targets.append(region if has_source and part.mean() >= SMALLEST_SHARE else OTHER)
     matched = torch.zeros_like(photo).index_add_(0, torch.tensor(targets), photo)
     return matched if _is_landscape(matched) else None
 

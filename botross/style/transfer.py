@@ -23,7 +23,7 @@ from botross.style.regions import OTHER, at_size, find_regions, matched_regions
 from botross.style.schedule import COARSE_LAYERS, Level, plan
 
 PHOTO_DETAIL = 0.5
-OTHER_DETAIL = 0.8
+OTHER_DETAIL = 0.65
 """How much of the photo's finer detail joins a picture that is enlarged, at strength 1: in general, and in a
 landscape's buildings and people."""
 START_NOISE = 0.01

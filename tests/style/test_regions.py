@@ -61,6 +61,7 @@ def test_a_region_that_the_style_lacks_has_a_stand_in_or_becomes_other():
     assert [source_region(region, style) for region in (SKY, WATER, MOUNTAIN, OTHER)] == [SKY, SKY, None, None]
     assert matched_regions(bands(SKY, MOUNTAIN, WATER), [None, style]).equal(bands(SKY, OTHER, WATER))
     assert matched_regions(bands(MOUNTAIN), [style]) is None
+    assert matched_regions(bands(*[SKY] * 40, PLANTS), [style]).equal(bands(*[SKY] * 40, OTHER))
 
 
 def test_each_region_is_painted_like_its_counterpart_unless_that_is_turned_off(monkeypatch):
@@ -78,7 +79,9 @@ def test_each_region_is_painted_like_its_counterpart_unless_that_is_turned_off(m
 
 def test_only_a_region_that_is_smooth_in_the_style_is_smoothed():
     random = np.random.default_rng(0)
-    style, picture = (Image.fromarray(random.integers(128 - spread, 128 + spread, (384, 512, 3), np.uint8)) for spread in (60, 6))
+    style, picture = (
+        Image.fromarray(random.integers(128 - spread, 128 + spread, (384, 512, 3), np.uint8)) for spread in (60, 6)
+    )
     style.paste("skyblue", (0, 0, 512, 200))
     result = np.asarray(calmed(picture, calm_map(bands(WATER, SKY), [(style, 1.0, bands(SKY, WATER))])))
     assert np.array_equal(result[:150], np.asarray(picture)[:150])
