@@ -37,7 +37,7 @@ from botross.data.collection import Picture, open_collection
 from botross.data.examples import examples_folder
 from botross.data.fetch import data_folder
 from botross.data.split import TEST_SPLIT
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 from botross.ui.self_painted import GALLERY
 
 PAINTINGS = data_folder() / "paintings"

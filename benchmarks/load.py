@@ -35,7 +35,7 @@ from benchmarks.stroke import running_app
 from botross.core.brushes import BRUSH_IDS, draw_labels
 from botross.core.images import load_image
 from botross.painting.colours.moods import MOODS
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from botross.ui.paint.pad_messages import CANVAS, Sketch, on_canvas, pack_sketch
 from botross.ui.server.scheduler import OPTIONAL
 

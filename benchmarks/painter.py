@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.plain import pix2pix
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 
 
 def side_by_side(jobs: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:

@@ -11,7 +11,7 @@ from PIL import Image
 from botross.core.brushes import draw_labels, is_landscape
 from botross.core.errors import BotRossError, exit_on_error
 from botross.core.images import save_image
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 from botross.train.data.training_set import TrainingSet
 from botross.train.evaluate.metrics import Evaluator
 from botross.train.labelling.evidence import to_public

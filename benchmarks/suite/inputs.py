@@ -60,7 +60,7 @@ class Inputs:
 
 def write_inputs(wanted: Sequence[Inputs], seed: int, scenes: int) -> None:
     """Each has a sketch with soft edges, two grainy paintings, and crops of `scenes` more paintings. All are JPEGs."""
-    from botross.painting.sketches.compose import compose_sketch
+    from botross.sketches.compose import compose_sketch
 
     random, painter = np.random.default_rng(seed), botross.Painter.from_pretrained()
 

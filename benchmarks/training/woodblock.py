@@ -23,7 +23,7 @@ from botross.core.images import load_image, save_image
 from botross.data.fetch import fetch_data
 from botross.data.split import TEST_SPLIT
 from botross.painting.painter import Painter
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 from botross.train.data.samples import load_samples
 from botross.train.loop import Trainer
 from botross.train.options import PRESETS, Preset, for_fine_tuning

@@ -9,7 +9,7 @@ lazy from PIL import Image
 from botross.core.errors import BotRossError
 lazy from botross.core.brushes import BRUSHES, draw_labels
 lazy from botross.data.examples import add_example, check_examples
-lazy from botross.painting.sketches.reading import read_sketch
+lazy from botross.sketches.reading import read_sketch
 
 app = typer.Typer(name="examples", help="Add and check the app's example pictures.", no_args_is_help=True)
 

@@ -15,7 +15,7 @@ lazy from botross.core.animation import animation_format
 lazy from botross.core.files import refuse_overwriting, written_together
 lazy from botross.core.images import save_image, software_tag
 lazy from botross.painting.bundled import bundled_brushes
-lazy from botross.painting.sketches.interpreting import interpret_sketch
+lazy from botross.sketches.interpreting import interpret_sketch
 
 app = typer.Typer()
 

@@ -23,8 +23,8 @@ from botross.data.collection import (
     UnreadablePictureError,
     open_collection,
 )
-from botross.painting.sketches.interpreting import interpret_sketch
-from botross.painting.sketches.reading import NotASketchError, UnknownIdsError
+from botross.sketches.interpreting import interpret_sketch
+from botross.sketches.reading import NotASketchError, UnknownIdsError
 
 SOURCE_COUNTS: dict[Cut | None, int] = {"shapes": 36, "colours": 40, "figures": 24, None: 64}
 """How many pictures one collage samples for each cut, or for a guide (None). The others are never opened."""

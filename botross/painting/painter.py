@@ -24,8 +24,8 @@ from botross.painting.enlarger import Enlarger
 from botross.painting.generator import SIDE_MULTIPLE, Generator, draw_noise
 from botross.painting.oil.finish import oil_finish
 from botross.painting.options import PaintOptions
-from botross.painting.sketches.interpreting import interpret_sketch
 from botross.painting.storage import load_network, save_network
+from botross.sketches.interpreting import interpret_sketch
 
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from botross.core.brushes import Labels, is_landscape
 from botross.painting.painter import Painter
-from botross.painting.sketches.blanks import spread
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.blanks import spread
+from botross.sketches.compose import compose_sketch
 
 _PATCHES = 24
 

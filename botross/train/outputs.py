@@ -15,8 +15,8 @@ from botross.core.files import PARTIAL, written_whole
 from botross.core.images import save_image
 from botross.painting.enlarger import Enlarger
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
 from botross.painting.storage import save_network
+from botross.sketches.compose import compose_sketch
 from botross.train.data.training_set import TrainingSet
 from botross.train.sheets import contact_sheet
 

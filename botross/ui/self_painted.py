@@ -75,7 +75,7 @@ def _weights_key(model: str) -> str:
 
 
 def _paint(painter: "Painter", seed: int, file: Path, records: dict[str, Any]) -> None:
-    from botross.painting.sketches.compose import compose_sketch
+    from botross.sketches.compose import compose_sketch
 
     labels = compose_sketch(seed)
     _save(painter.paint(labels, seed=seed, scale=1), file)

@@ -7,7 +7,7 @@ from botross.cli.main import main
 from botross.core.brushes import BRUSHES
 from botross.core.segmenter import Segmenter
 from botross.data.examples import list_examples
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 
 
 def test_blobify_reads_a_painting_back_as_the_sketch_it_was_painted_from(tmp_path):

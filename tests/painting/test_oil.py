@@ -13,7 +13,7 @@ from botross.painting.oil.finish import oil_finish
 from botross.painting.oil.marks import edge_flow, stroke_angles
 from botross.painting.oil.regions import ToolRegions
 from botross.painting.oil.tools import BLENDER, FAN, ROUND, TOOLS
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 
 
 def fine_detail(picture):

@@ -13,7 +13,7 @@ from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import BUNDLED
-from botross.painting.sketches.compose import LabelCanvas, compose_sketch
+from botross.sketches.compose import LabelCanvas, compose_sketch
 
 LUMA = [0.3, 0.59, 0.11]
 

@@ -14,7 +14,7 @@ from botross.core.brushes import BRUSHES, LEFT_OUT, draw_labels
 from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from tests.publish.stand_in import TOKEN, StandInHub
 
 

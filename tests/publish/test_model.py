@@ -16,10 +16,10 @@ from botross.painting.enlarger import Enlarger
 from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.painting.samples import sample_sketch
-from botross.painting.sketches.compose import compose_sketch
 from botross.painting.storage import FORMAT
 from botross.publish.model import push_model
 from botross.publish.upload import open_repo
+from botross.sketches.compose import compose_sketch
 
 # Whatever of ours, or of our dependencies, `pip install diffusers torch` does not bring.
 ABSENT = "botross accelerate av numba cv2 datasets gradio pillow_heif platformdirs scipy sklearn timm torchvision"

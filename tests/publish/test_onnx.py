@@ -8,8 +8,8 @@ from PIL import Image
 
 from botross.painting.generator import draw_noise
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
 from botross.publish.onnx import NOISE_DEPTH
+from botross.sketches.compose import compose_sketch
 
 
 def packed_noise(painter, labels, seed):

@@ -7,9 +7,9 @@ import torch
 from botross.core.brushes import draw_labels
 from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
 from botross.publish.networks import EnlargerModel, GeneratorModel
 from botross.publish.pipeline import BotRossPipeline
+from botross.sketches.compose import compose_sketch
 
 MAPS = np.stack([compose_sketch(seed, (128, 96)) for seed in (1, 2, 3)])
 PICTURES = [draw_labels(labels) for labels in MAPS]

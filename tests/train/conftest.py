@@ -9,7 +9,7 @@ from PIL import Image
 
 from botross.core.backbones import CONVNEXT, DINO
 from botross.core.brushes import draw_labels
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from botross.train.polish import matching
 
 

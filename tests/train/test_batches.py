@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from botross.core.brushes import BRUSH_IDS, BRUSHES
 from botross.painting.colours.palettes import Colourist
 from botross.painting.conditioning import colour_map, coverage_of
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from botross.train.data.batches import Batches
 from botross.train.data.coarsen import coarsen, with_plain_brushes
 from botross.train.data.pairs import load_pairs

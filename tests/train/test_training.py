@@ -16,7 +16,7 @@ from PIL import Image
 
 from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from botross.train import outputs
 from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.checkpoint import FILE, read_state

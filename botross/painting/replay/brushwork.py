@@ -6,7 +6,7 @@ import numpy as np
 from botross.painting.oil.marks import draw_mark, edge_flow, stroke_angles, turned
 from botross.painting.oil.tools import PixelMap, Tool, gaussian, lightness
 from botross.painting.replay.coats import Coat
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 
 SETTLING_FRAMES = 3
 """The gaps between bristles, and between strokes, fill in over this many frames."""

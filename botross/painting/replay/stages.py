@@ -8,7 +8,7 @@ import numpy as np
 
 from botross.core.brushes import Brush, Labels
 from botross.painting.oil.tools import PixelMap, Tool
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 
 Implement = Literal["wide brush", "fan brush", "knife"]
 

@@ -13,7 +13,7 @@ from botross.core.brushes import BRUSH_IDS, LEFT_OUT, Brush, Labels, brush_indic
 from botross.painting.colours.layouts import layout_of, nearest_layouts
 from botross.painting.colours.moods import MOODS
 from botross.painting.colours.palettes import Colourist, Palette
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 from botross.train.data.augment import dyed, random_colour, random_tint, with_sun
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
 from botross.train.data.doodles import random_doodle

@@ -15,7 +15,7 @@ from botross.core.brushes import LEFT_OUT, Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.images import alpha_of
 from botross.data.tables import Row, read_table, write_table
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 
 TABLE = "classes.csv"
 IGNORE = "ignore"

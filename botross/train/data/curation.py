@@ -12,7 +12,7 @@ from botross.core.brushes import Brush, brush_indices
 from botross.painting.colours.layouts import Layout, layout_of, nearest_layouts
 from botross.painting.colours.mending import mended_bank
 from botross.painting.colours.palettes import AIR_AND_WATER, Colourist, Palette
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 from botross.train.data.doodles import random_doodle
 
 HIGHLIGHTS = 0.88  # the palest level in a mood; see `Colourist`

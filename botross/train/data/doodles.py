@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 from botross.core.brushes import BRUSH_IDS, Labels
-from botross.painting.sketches.compose import LabelCanvas, compose_sketch
+from botross.sketches.compose import LabelCanvas, compose_sketch
 
 _THINGS = {"pine": 5, "leafy": 5, "cabin": 4, "bush": 2, "rock": 2, "lake": 2, "trunk": 1, "fence": 1.5, "path": 1}
 

@@ -19,7 +19,7 @@ from botross.core.hub import dataset_folder
 from botross.core.images import decode_image, shrink, to_rgb
 from botross.data.fetch import data_folder, is_fetched
 from botross.data.split import TEST_SPLIT
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 from botross.train.data.classes import (
     IGNORE,
     TABLE,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from botross.core.brushes import BRUSH_IDS, Labels
 from botross.painting.colours.palettes import soft_highlights
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 from botross.train.data.samples import Sample
 
 Pixels = NDArray[np.uint8]

@@ -13,7 +13,7 @@ from botross.core.brushes import BRUSH_IDS, BRUSHES, TREES, Brush, Labels, brush
 from botross.core.images import load_image
 from botross.painting.colours.layouts import layout_of
 from botross.painting.colours.palettes import Palette
-from botross.painting.sketches.blanks import spread
+from botross.sketches.blanks import spread
 
 Indices = NDArray[np.uint8]
 

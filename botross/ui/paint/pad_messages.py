@@ -13,8 +13,8 @@ from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.options import SEEDS
 from botross.painting.options import PaintOptions
-from botross.painting.sketches.masks import line
-from botross.painting.sketches.strokes import Stroke, complete_strokes
+from botross.sketches.masks import line
+from botross.sketches.strokes import Stroke, complete_strokes
 
 CANVAS = (448, 336)
 """The usual canvas. Other shapes have about its area, and sides that are multiples of `SIDE_STEP`."""

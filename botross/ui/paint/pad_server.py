@@ -19,8 +19,8 @@ from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, data_url, load_image, save_image
 from botross.data.examples import list_examples
 from botross.painting.colours.palettes import Palette
-from botross.painting.sketches.interpreting import interpret_sketch
-from botross.painting.sketches.reading import NotASketchError, read_sketch
+from botross.sketches.interpreting import interpret_sketch
+from botross.sketches.reading import NotASketchError, read_sketch
 from botross.ui.paint.pad_messages import (
     CANVAS,
     DownloadRequest,

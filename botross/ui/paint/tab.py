@@ -10,7 +10,7 @@ from PIL import Image
 from botross.core.brushes import draw_labels
 from botross.core.images import data_url, load_image, shrink
 from botross.painting.options import PaintOptions
-from botross.painting.sketches.blanks import empty_landscape, paints_landscapes
+from botross.sketches.blanks import empty_landscape, paints_landscapes
 from botross.ui.paint.endpoints import add_endpoints
 from botross.ui.paint.pad_messages import CANVAS, MAX_MARKS, SendRequest, pack_sketch
 from botross.ui.paint.pad_server import PadServer

@@ -4,7 +4,7 @@ from PIL import Image
 
 from botross.core.brushes import LEFT_OUT, draw_labels
 from botross.core.errors import BotRossError
-from botross.painting.sketches.compose import compose_sketch
+from botross.sketches.compose import compose_sketch
 from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import load_samples
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES, LEFT_OUT, draw_labels, is_landscape
 from botross.core.errors import BotRossError
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.reading import read_sketch
 from botross.train.data.classes import LabelClass, brushes_for, read_classes
 from botross.train.data.pairs import load_pairs
 from botross.train.data.samples import Sample

@@ -16,8 +16,8 @@ from botross import Painter
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.core.images import load_image
 from botross.data.examples import list_examples
-from botross.painting.sketches.blanks import empty_landscape
-from botross.painting.sketches.reading import read_sketch
+from botross.sketches.blanks import empty_landscape
+from botross.sketches.reading import read_sketch
 from botross.ui.paint.pad_messages import pack_sketch
 from botross.ui.shared.picture_input import picture_input
 from botross.ui.shared.studio import Studio

@@ -10,12 +10,12 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES, Brush, draw_labels
 from botross.core.errors import BotRossError
-from botross.painting.sketches.blanks import BLANK, empty_landscape
-from botross.painting.sketches.compose import compose_sketch
-from botross.painting.sketches.interpreting import interpret_sketch
-from botross.painting.sketches.masks import line
-from botross.painting.sketches.reading import NotASketchError, read_sketch
-from botross.painting.sketches.strokes import complete_strokes
+from botross.sketches.blanks import BLANK, empty_landscape
+from botross.sketches.compose import compose_sketch
+from botross.sketches.interpreting import interpret_sketch
+from botross.sketches.masks import line
+from botross.sketches.reading import NotASketchError, read_sketch
+from botross.sketches.strokes import complete_strokes
 
 ROOT = Path(__file__).parents[3]
 NAMES = {brush.id: brush.name for brush in BRUSHES}

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from botross.painting.sketches.drawings.naming import is_sky
-from botross.painting.sketches.drawings.pieces import Piece, cut_into_pieces
-from botross.painting.sketches.drawings.pigments import Pigment
-from botross.painting.sketches.masks import Mask, closed, components, grown, opened, rim, share, union, unit_of, widened
+from botross.sketches.drawings.naming import is_sky
+from botross.sketches.drawings.pieces import Piece, cut_into_pieces
+from botross.sketches.drawings.pigments import Pigment
+from botross.sketches.masks import Mask, closed, components, grown, opened, rim, share, union, unit_of, widened
 
 
 def divide(pigments: Sequence[Pigment]) -> dict[Piece, int | None]:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from botross.core.brushes import Brush, Labels
-from botross.painting.sketches.blanks import HORIZON, empty_landscape
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.land import ground, ground_edge, patch, ridge, way
-from botross.painting.sketches.masks import Edge, below, box_of, grown, share, top_edge
-from botross.painting.sketches.objects import cabin, cloud, fence, footing, lump, sun, waterfall
-from botross.painting.sketches.scene import DISTANCE, Part, Scene
-from botross.painting.sketches.trees import any_tree, leafy_tree, pine, single_trees, trunk
+from botross.sketches.blanks import HORIZON, empty_landscape
+from botross.sketches.ink import Ink
+from botross.sketches.land import ground, ground_edge, patch, ridge, way
+from botross.sketches.masks import Edge, below, box_of, grown, share, top_edge
+from botross.sketches.objects import cabin, cloud, fence, footing, lump, sun, waterfall
+from botross.sketches.scene import DISTANCE, Part, Scene
+from botross.sketches.trees import any_tree, leafy_tree, pine, single_trees, trunk
 
 Completer = Callable[[Ink, Scene], list[Part]]
 

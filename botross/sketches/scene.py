@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from botross.core.brushes import Brush, Labels
-from botross.painting.sketches.masks import Mask, share, unit_of
+from botross.sketches.masks import Mask, share, unit_of
 
 AIR = ("sky", "cloud", "sun")
 DISTANCE = ("mountain", "woods")

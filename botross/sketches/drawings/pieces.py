@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import (
+from botross.sketches.masks import (
     Box,
     Edge,
     Mask,

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES, Brush
-from botross.painting.sketches.blanks import empty_landscape
-from botross.painting.sketches.compose import compose_sketch
-from botross.painting.sketches.masks import box_of, components, line
-from botross.painting.sketches.strokes import Stroke, complete_strokes
+from botross.sketches.blanks import empty_landscape
+from botross.sketches.compose import compose_sketch
+from botross.sketches.masks import box_of, components, line
+from botross.sketches.strokes import Stroke, complete_strokes
 
 EMPTY = empty_landscape((448, 336), BRUSHES)
 NAMES = {brush.id: brush.name for brush in BRUSHES}

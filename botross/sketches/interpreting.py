@@ -9,13 +9,13 @@ from PIL import Image
 
 from botross.core.brushes import Brush, Labels
 from botross.core.images import ImageSource, decode_image, name_of, shrink, size_at, to_rgb
-from botross.painting.sketches.blanks import fill_blanks, paints_landscapes
-from botross.painting.sketches.doodles import WORKING_SIDE, complete_doodle
-from botross.painting.sketches.drawings.guessing import guess_labels
-from botross.painting.sketches.drawings.page import inside_bars, on_white_paper
-from botross.painting.sketches.drawings.photos import is_drawing
-from botross.painting.sketches.drawings.pigments import separate
-from botross.painting.sketches.reading import MAX_SIDE, NotASketchError, UnknownIdsError, read_marks, read_sketch
+from botross.sketches.blanks import fill_blanks, paints_landscapes
+from botross.sketches.doodles import WORKING_SIDE, complete_doodle
+from botross.sketches.drawings.guessing import guess_labels
+from botross.sketches.drawings.page import inside_bars, on_white_paper
+from botross.sketches.drawings.photos import is_drawing
+from botross.sketches.drawings.pigments import separate
+from botross.sketches.reading import MAX_SIDE, NotASketchError, UnknownIdsError, read_marks, read_sketch
 
 _NARROWEST = 32
 """A drawing's short side is stretched to this many pixels, so that the filters fit on it."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from botross.core.brushes import Brush, Labels
-from botross.painting.sketches.blanks import BLANK, empty_landscape, spread
-from botross.painting.sketches.completing import complete
-from botross.painting.sketches.doodles import inks_of
-from botross.painting.sketches.drawings.dividing import divide
-from botross.painting.sketches.drawings.naming import name_pieces
-from botross.painting.sketches.drawings.pigments import Pigment
-from botross.painting.sketches.masks import Mask, widened
+from botross.sketches.blanks import BLANK, empty_landscape, spread
+from botross.sketches.completing import complete
+from botross.sketches.doodles import inks_of
+from botross.sketches.drawings.dividing import divide
+from botross.sketches.drawings.naming import name_pieces
+from botross.sketches.drawings.pigments import Pigment
+from botross.sketches.masks import Mask, widened
 
 _BRUSH_COLOUR = 14
 """A pigment within this distance of a brush's colour is that brush, if most of the drawing is in brush colours."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import (
+from botross.sketches.ink import Ink
+from botross.sketches.masks import (
     Box,
     Mask,
     below,
@@ -20,7 +20,7 @@ from botross.painting.sketches.masks import (
     thickness,
     without_holes,
 )
-from botross.painting.sketches.scene import Part, Scene
+from botross.sketches.scene import Part, Scene
 
 _SMALLEST = 0.25
 """The height of the tree that a dab makes, as a share of the canvas's unit."""

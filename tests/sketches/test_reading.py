@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.core.errors import BotRossError
-from botross.painting.sketches.blanks import BLANK
-from botross.painting.sketches.reading import MAX_SIDE, NotASketchError, read_sketch
+from botross.sketches.blanks import BLANK
+from botross.sketches.reading import MAX_SIDE, NotASketchError, read_sketch
 
 SKY, MOUNTAIN, GRASS, PINE, LAKE, TRUNK = map(BRUSH_IDS.get, ("sky", "mountain", "grass", "pine", "lake", "trunk"))
 

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from botross.core.brushes import Brush, Labels
-from botross.painting.sketches.blanks import BLANK, fill_blanks
-from botross.painting.sketches.completing import complete
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import Mask, components, depth_in, grown, rim, share, thickness, unit_of
+from botross.sketches.blanks import BLANK, fill_blanks
+from botross.sketches.completing import complete
+from botross.sketches.ink import Ink
+from botross.sketches.masks import Mask, components, depth_in, grown, rim, share, thickness, unit_of
 
 WORKING_SIDE = 512
 _FATTEST_PEN, _FATTEST_THING = 0.13, 0.33

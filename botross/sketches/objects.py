@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.land import mound
-from botross.painting.sketches.masks import (
+from botross.sketches.ink import Ink
+from botross.sketches.land import mound
+from botross.sketches.masks import (
     Mask,
     below,
     box_of,
@@ -25,7 +25,7 @@ from botross.painting.sketches.masks import (
     widened,
     without_holes,
 )
-from botross.painting.sketches.scene import AIR, DISTANCE, WATER, Part, Scene
+from botross.sketches.scene import AIR, DISTANCE, WATER, Part, Scene
 
 
 def cabin(ink: Ink, scene: Scene) -> list[Part]:

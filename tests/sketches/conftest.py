@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from botross.core.brushes import BRUSH_IDS
-from botross.painting.sketches.strokes import Stroke
+from botross.sketches.strokes import Stroke
 
 DOODLES = Path(__file__).with_name("doodles.json")
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from botross.painting.sketches.pixels import Pixels, local_range
+from botross.sketches.pixels import Pixels, local_range
 
 
 def is_drawing(page: Pixels) -> bool:

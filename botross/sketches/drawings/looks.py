@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from botross.painting.sketches.drawings.pieces import Piece
-from botross.painting.sketches.masks import unit_of
+from botross.sketches.drawings.pieces import Piece
+from botross.sketches.masks import unit_of
 
 Place = Literal["air", "horizon", "standing", "lying", "raised"]
 

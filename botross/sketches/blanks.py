@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from botross.core.brushes import Brush, Labels, is_landscape
-from botross.painting.sketches.masks import Mask, below, opened
+from botross.sketches.masks import Mask, below, opened
 
 BLANK = 255
 

@@ -10,9 +10,9 @@ from PIL import Image
 from botross.core.brushes import Brush, Labels
 from botross.core.errors import BotRossError
 from botross.core.images import ImageSource, alpha_of, decode_image, name_of, shrink, to_rgb
-from botross.painting.sketches.blanks import BLANK, fill_blanks, spread
-from botross.painting.sketches.masks import Mask
-from botross.painting.sketches.pixels import Pixels, filtered, local_range, nearest_colours
+from botross.sketches.blanks import BLANK, fill_blanks, spread
+from botross.sketches.masks import Mask
+from botross.sketches.pixels import Pixels, filtered, local_range, nearest_colours
 
 MAX_SIDE = 1024
 

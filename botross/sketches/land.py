@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import (
+from botross.sketches.ink import Ink
+from botross.sketches.masks import (
     Edge,
     Mask,
     below,
@@ -21,7 +21,7 @@ from botross.painting.sketches.masks import (
     widened,
     without_holes,
 )
-from botross.painting.sketches.scene import AIR, DISTANCE, LEVEL, WATER, Part, Scene
+from botross.sketches.scene import AIR, DISTANCE, LEVEL, WATER, Part, Scene
 
 
 def ground_edge(ink: Ink, scene: Scene) -> Edge | None:

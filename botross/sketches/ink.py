@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import Box, Mask, box_of, closed, components, unit_of, widened
+from botross.sketches.masks import Box, Mask, box_of, closed, components, unit_of, widened
 
 # The largest gaps, across and down, between two strokes of one thing. They are shares of the canvas's unit.
 _USUAL_GAPS = (0.04, 0.04)

@@ -5,9 +5,9 @@ from itertools import permutations
 
 import numpy as np
 
-from botross.painting.sketches.drawings.looks import UNCOLOURED, is_roof_of, likeliest
-from botross.painting.sketches.drawings.pieces import Piece
-from botross.painting.sketches.masks import hull, share, unit_of, widened
+from botross.sketches.drawings.looks import UNCOLOURED, is_roof_of, likeliest
+from botross.sketches.drawings.pieces import Piece
+from botross.sketches.masks import hull, share, unit_of, widened
 
 _HOLDERS = ("cabin", "leafy", "pine", "sun", "lake")
 """Whatever is drawn inside one of these, such as a window, an apple or a face, is part of it."""

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.pixels import Pixels, local_range
+from botross.sketches.pixels import Pixels, local_range
 
 _EDGE_CONTRAST = 14
 """The least step in colour, in levels out of 255, between a table and the paper on it."""

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from botross.painting.sketches.masks import Mask, closed, opened, share, unit_of, widened
-from botross.painting.sketches.pixels import Pixels, local_range, nearest_colours
+from botross.sketches.masks import Mask, closed, opened, share, unit_of, widened
+from botross.sketches.pixels import Pixels, local_range, nearest_colours
 
 _FAINTEST = 30
 """How much darker than paper a mark must be in some channel, in levels out of 255."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from botross.core.brushes import Brush, Labels
-from botross.painting.sketches.blanks import is_empty_landscape, paints_landscapes
-from botross.painting.sketches.completing import complete
-from botross.painting.sketches.ink import Ink
-from botross.painting.sketches.masks import Mask, closed, line, union, unit_of
+from botross.sketches.blanks import is_empty_landscape, paints_landscapes
+from botross.sketches.completing import complete
+from botross.sketches.ink import Ink
+from botross.sketches.masks import Mask, closed, line, union, unit_of
 
 
 class Stroke(NamedTuple):
