@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from botross.cli.progress import progress_bar
-from botross.cli.targets import has_mark, picture_targets
+from botross.cli.targets import picture_targets
 lazy from botross.core.brushes import BRUSHES, draw_labels
 lazy from botross.core.files import refuse_foreign, refuse_overwriting
-lazy from botross.core.images import load_image, output_format, save_image, shrink, software_tag
+lazy from botross.core.images import is_made_by, load_image, output_format, save_image, shrink, software_tag
 lazy from botross.core.segmenter import MAX_SIDE, UNSURE, Segmenter
+lazy from botross.data.folders import SKETCH_MARK
 lazy from botross.train.sheets import OVERLAY_SIDE, overlay_sheet
 
 app = typer.Typer()
@@ -25,12 +26,12 @@ def blobify(
     sheet: Annotated[Path | None, typer.Option(help=_SHEET_HELP)] = None,
 ) -> None:
     """Turn pictures into sketches, to paint again or to train on, and say which of them are doubtful."""
-    mark = software_tag("Bot Ross sketch")
-    targets = picture_targets(pictures, out, mark)
+    mark = software_tag(SKETCH_MARK)
+    targets = picture_targets(pictures, out, SKETCH_MARK)
     if not sheet and targets != [out]:
         # Beside the folder, where training will not take it for a label map.
         sheet = out / "overlays.jpg" if out.name in ("", "..") else out.with_name(f"{out.name}-overlays.jpg")
-        refuse_foreign([sheet], lambda path: has_mark(path, mark))
+        refuse_foreign([sheet], lambda path: is_made_by(path, SKETCH_MARK))
     if sheet:
         output_format(sheet)
         refuse_overwriting([*targets, sheet], pictures)

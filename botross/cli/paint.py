@@ -18,6 +18,7 @@ lazy from botross.painting.bundled import bundled_brushes
 lazy from botross.sketches.interpreting import interpret_sketch
 
 app = typer.Typer()
+_MARK = "Bot Ross painting"
 
 
 @app.command()
@@ -46,9 +47,8 @@ def paint(
     if mood_from and mood != "auto":
         raise BotRossError("give --mood or --mood-from, not both")
     colours = dict(_split_colour(text) for text in colour or [])
-    mark = software_tag("Bot Ross painting")
     moods = [mood_from] if mood_from else []
-    targets = picture_targets(sketches, out, mark, moods)
+    targets = picture_targets(sketches, out, _MARK, moods)
     if replay:
         if len(sketches) > 1:
             raise BotRossError("--replay takes one sketch at a time")
@@ -69,12 +69,12 @@ def paint(
     if replay:
         clip = botross.make_replay(painter, readings[0].labels, **options)
         with written_together() as staged:
-            save_image(clip.painting, staged(targets[0]), mark)
+            save_image(clip.painting, staged(targets[0]), software_tag(_MARK))
             clip.save(staged(replay))
         typer.echo(f"Wrote {targets[0]} and {replay}")
         return
     for (labels, _), target in zip(readings, progress_bar(targets, "Painting"), strict=True):
-        save_image(painter.paint(labels, **options), target, mark)
+        save_image(painter.paint(labels, **options), target, software_tag(_MARK))
     typer.echo(f"Wrote {targets[0]}" if len(targets) == 1 else f"Wrote {len(targets)} paintings to {out}")
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from botross.core.errors import BotRossError
 lazy from botross.core.files import refuse_foreign, refuse_overwriting
-lazy from botross.core.images import WRITE_FORMATS, output_format
+lazy from botross.core.images import WRITE_FORMATS, is_made_by, output_format
 
 
-def picture_targets(inputs: list[Path], out: Path, mark: bytes, other_inputs: Sequence[Path] = ()) -> list[Path]:
+def picture_targets(inputs: list[Path], out: Path, mark: str, other_inputs: Sequence[Path] = ()) -> list[Path]:
     """`out` itself for one input, or PNGs with the inputs' names if `out` is a folder or has no suffix.
 
-    The command saves each picture with the EXIF data `mark`. In a folder, it may replace only files that have it.
+    The command saves each picture with `software_tag(mark)`. In a folder, it may replace only files that have it.
     """
     if len(inputs) == 1 and out.suffix and not out.is_dir():
         output_format(out)
@@ -21,13 +21,5 @@ def picture_targets(inputs: list[Path], out: Path, mark: bytes, other_inputs: Se
         raise BotRossError(f"{out}: must be a folder when there are several inputs")
     targets = [out / f"{path.stem}.png" for path in inputs]
     refuse_overwriting(targets, [*inputs, *other_inputs])
-    refuse_foreign(targets, lambda path: has_mark(path, mark))
+    refuse_foreign(targets, lambda path: is_made_by(path, mark))
     return targets
-
-
-def has_mark(path: Path, mark: bytes) -> bool:
-    try:
-        with path.open("rb") as file:
-            return mark.removeprefix(b"Exif\0\0") in file.read(1024)  # a PNG stores EXIF first, without this prefix
-    except OSError:
-        return False

@@ -18,6 +18,7 @@ VIDEO_CODECS = {
     ".webm": ("libvpx-vp9", {"deadline": "realtime", "cpu-used": "8", "crf": "22", "b": "0"}),
 }
 SUFFIXES = (*VIDEO_CODECS, ".gif", ".webp")
+ANIMATION_MARK = "Bot Ross animation"
 BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
 BT709 = 1
 """FFmpeg's number for the colours of HD video, which are all but those of sRGB."""
@@ -31,7 +32,7 @@ def animation_format(path: Path) -> str:
 
 
 def save_animation(
-    frames: Iterable[Image.Image], path: Path, *, frame_ms: int, last_frame_ms: int, software: str = "Bot Ross"
+    frames: Iterable[Image.Image], path: Path, *, frame_ms: int, last_frame_ms: int, software: str = ANIMATION_MARK
 ) -> None:
     """Write RGB `frames` whole or not at all, in the format of the path's suffix. GIF and WebP loop."""
     suffix = animation_format(path)

@@ -166,6 +166,16 @@ def software_tag(software: str) -> bytes:
     return exif.tobytes()
 
 
+def is_made_by(path: str | Path, *software: str) -> bool:
+    """Whether the file's metadata names one of these programs. It is many times as fast as opening the picture."""
+    with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (faster, for thousands of files)
+        if os.fspath(path).lower().endswith(".webp"):  # WebP keeps its metadata last, and the other formats first
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 1024))
+        metadata = file.read(1024)
+        return any(name.encode() in metadata for name in software)
+    return False
+
+
 def save_image(image: Image.Image, path: Path, exif: bytes = b"") -> None:
     """Write `image` whole or not at all, in the format of the path's suffix, with its print resolution if any."""
     kind = output_format(path)

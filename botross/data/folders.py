@@ -2,25 +2,26 @@
 
 import os
 from collections import deque
-from contextlib import suppress
 from pathlib import Path, PurePath
 
-from botross.core.images import SUFFIXES
+from botross.core.animation import ANIMATION_MARK
+from botross.core.images import SUFFIXES, is_made_by
 
 SYSTEM_FOLDERS = frozenset({
     "@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "@__thumb",  # Synology and QNAP
     "$recycle.bin", "system volume information", "__macosx", "lost+found",
 })  # fmt: skip
 THEME_AVERAGES = "averages/theme-[0-9][0-9][0-9].png"
-COLLAGE_MARK = "Bot Ross collage"
-"""Saved in each collage's metadata, so that it is not taken for a source later."""
+COLLAGE_MARK, SKETCH_MARK = "Bot Ross collage", "Bot Ross sketch"
+"""Saved in the metadata of what we make from a folder's pictures, so that it is not taken for one of them later."""
 
 
 def list_pictures(folder: Path) -> tuple[dict[str, str], list[str]]:
     """The path of each picture by its name within `folder`, and why each subfolder that was left out was.
 
-    Hidden files and system folders are ignored. So are our own collages and theme averages, unless there is no other
-    picture. Linked folders are followed last and no folder is read twice, so loops and second names add nothing.
+    Hidden files and system folders are ignored. So are our own collages, sketches, animations and theme averages,
+    unless there is no other picture. Linked folders are followed last and no folder is read twice, so loops and second
+    names add nothing.
     """
     root = Path(os.path.realpath(folder))
     pictures, skipped, seen, waiting = {}, [], set(), deque([("", os.fspath(folder))])
@@ -49,11 +50,5 @@ def list_pictures(folder: Path) -> tuple[dict[str, str], list[str]]:
 
 
 def _is_our_output(path: str) -> bool:
-    if "theme-" in path and PurePath(path).match(THEME_AVERAGES):
-        return True
-    # Opening each file with Pillow would take many times as long. WebP keeps its metadata last, the others first.
-    with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123 (faster, for thousands of files)
-        if path.lower().endswith(".webp"):
-            file.seek(-128, os.SEEK_END)
-        return COLLAGE_MARK.encode() in file.read(1024)
-    return False
+    is_average = "theme-" in path and PurePath(path).match(THEME_AVERAGES)  # the first test spares most the slow second
+    return is_average or is_made_by(path, ANIMATION_MARK, COLLAGE_MARK, SKETCH_MARK)

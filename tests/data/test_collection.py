@@ -7,7 +7,10 @@ from PIL import Image
 from pyarrow.parquet import write_table
 
 from botross import BotRossError
+from botross.core.animation import save_animation
+from botross.core.images import save_image, software_tag
 from botross.data.collection import open_collection
+from botross.data.folders import COLLAGE_MARK, SKETCH_MARK
 
 
 def png(colour):
@@ -36,6 +39,18 @@ def test_a_folder_is_listed_without_being_read(tmp_path):
     assert names(collection) == ["a/b.png", "b.JPG"]
     with pytest.raises(BotRossError, match=r"^a/b\.png: is empty"):
         collection.pictures[0].load()
+
+
+def test_what_we_made_of_a_folders_pictures_counts_only_if_it_is_alone(tmp_path):
+    noise = Image.effect_noise((64, 48), 60).convert("RGB")
+    for suffix in ("png", "jpg", "webp"):
+        save_image(noise, tmp_path / f"collage.{suffix}", software_tag(COLLAGE_MARK))
+    save_image(noise, tmp_path / "sketch.png", software_tag(SKETCH_MARK))
+    for suffix in ("gif", "webp"):
+        save_animation([noise, noise.rotate(180)], tmp_path / f"replay.{suffix}", frame_ms=40, last_frame_ms=40)
+    assert len(open_collection(tmp_path)) == 6
+    save_image(noise, tmp_path / "painting.png", software_tag("Bot Ross painting"))
+    assert names(open_collection(tmp_path)) == ["painting.png"]
 
 
 def test_linked_folders_are_read_once_and_the_rest_are_named(tmp_path):
