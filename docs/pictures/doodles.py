@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 import botross
 
 HERE = Path(__file__).parent
-DOODLES = json.loads((HERE.parents[1] / "tests" / "painting" / "sketches" / "doodles.json").read_text())
+DOODLES = json.loads((HERE.parents[1] / "tests" / "sketches" / "doodles.json").read_text())
 MOODS = {"lake": "summer", "pond": "autumn", "cabin": "spring", "winter": "winter"}
 WIDTH, HEIGHT, PEN, GAP = 448, 336, 8, 6
 SCALE = 2

@@ -17,7 +17,7 @@ from botross.sketches.masks import line
 from botross.sketches.reading import NotASketchError, read_sketch
 from botross.sketches.strokes import complete_strokes
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[2]
 NAMES = {brush.id: brush.name for brush in BRUSHES}
 EMPTY = empty_landscape((448, 336), BRUSHES)
 
