@@ -8,7 +8,6 @@
 
 import json
 import os
-import tempfile
 import time
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
@@ -54,13 +53,13 @@ def train(
     for name, kind, options in (("ours", Trainer, ours), ("pix2pix", BaselineTrainer, theirs)):
         if only not in (None, name):
             continue
-        with tempfile.TemporaryDirectory() as run:
-            trainer = kind(Path(run), options, data)
-            trainer.clock = time.monotonic if cuda else time.process_time
-            trainer.train()
-            # Ours chooses its colours from the training pairs, so neither sees the held-out pictures.
-            average = cast(Pix2Pix, trainer.train_step.average)
-            painter = Painter.from_pretrained(Path(run, "model")) if kind is Trainer else None
+        run = output / "runs" / name
+        trainer = kind(run, options, data)
+        trainer.clock = time.monotonic if cuda else time.process_time
+        trainer.train()
+        # Ours chooses its colours from the training pairs, so neither sees the held-out pictures.
+        average = cast(Pix2Pix, trainer.train_step.average)
+        painter = Painter.from_pretrained(run / "model") if kind is Trainer else None
         for seed, sample in enumerate(held_out):
             picture = painter.paint(sample.labels, seed=seed, scale=1) if painter else average.paint(sample.labels)
             save_image(picture, output / name / f"{seed:02}.png")
