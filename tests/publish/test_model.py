@@ -17,7 +17,7 @@ from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.painting.samples import sample_sketch
 from botross.painting.storage import FORMAT
-from botross.publish.model import push_model
+from botross.publish.model import model_files, push_model
 from botross.publish.upload import open_repo
 from botross.sketches.compose import compose_sketch
 
@@ -115,6 +115,17 @@ def test_a_pushed_model_has_its_card_and_loads_without_running_its_code(hub, bot
     remote.commit({name: b"raise SystemExit" if name.endswith(".py") else file for name, file in remote.files.items()})
     labels = compose_sketch(0)
     assert Painter.from_pretrained("tester/painter").paint(labels) == Painter.from_pretrained(saved).paint(labels)
+
+
+def test_the_card_of_a_distilled_model_names_its_teacher_and_keeps_each_stages_steps_apart(saved, tmp_path):
+    folder = shutil.copytree(saved, tmp_path / "model")
+    record = {"steps": 900, "distillation": {"teacher": "an older painter", "steps": 70}, "polish": {"steps": 5}}
+    (folder / "training.json").write_text(json.dumps(record))
+    card = ModelCard(model_files(None, folder)["README.md"].decode())
+    story, distillation, polish = card.text.partition("## Training")[2].split("<details>")
+    assert "first distilled from an older painter, and then trained" in story and "fine-tuned" not in story
+    assert "| steps | 900 |" in story and "| steps | 70 |" in distillation and "| steps | 5 |" in polish
+    assert card.data.base_model is None
 
 
 def test_pickled_weights_are_never_read(saved, tmp_path):
