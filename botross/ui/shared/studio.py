@@ -81,7 +81,8 @@ class Studio:
         """Changes when the visitor has fetched the paintings, in whichever tab."""
         self._painter: Painter | None = None
         self._loading = threading.Lock()
-        self._arrivals: dict[str, gr.State] = {}
+        # Inside a tab, a State that changed before the tab was first shown would fire `change` again when it is.
+        self._arrivals = {name: gr.State(0) for name in self.tabs}
         self._inboxes: dict[str, tuple[Component, Callable[[Image.Image], Any]]] = {}
         self._deliveries: list[_Delivery] = []
 
@@ -138,7 +139,7 @@ class Studio:
         """Open the tab `name`; what is built inside the block belongs to it."""
         self.current = name
         with gr.Tab(name.title(), id=name, elem_id=name) as tab:
-            arrivals = self._arrivals[name] = gr.State(0)
+            arrivals = self._arrivals[name]
             # A State's `change` fires only if the value differs, so later looks start nothing.
             look = app.load if name == self.tabs[0] else tab.select
             look(lambda count: max(count, 1), arrivals, arrivals, concurrency_limit=None, api_visibility="private")

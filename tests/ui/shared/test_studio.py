@@ -46,6 +46,16 @@ def test_a_tab_works_on_the_first_look_and_on_each_picture_sent(page, tmp_path):
     expect(page.get_by_label("Log")).to_have_value("[None][(40, 30)]")
 
 
+def test_a_picture_sent_to_a_tab_never_seen_arrives_once(page, tmp_path):
+    Image.new("RGB", (40, 30), "red").save(tmp_path / "photo.png")
+    page.locator("#photo input[type=file]").set_input_files(tmp_path / "photo.png")
+    page.wait_for_function("document.querySelector('#photo img')?.naturalWidth === 40")
+    page.get_by_role("button", name="Send to Second").click()
+    expect(page.get_by_label("Log")).not_to_have_value("")
+    page.wait_for_timeout(500)
+    expect(page.get_by_label("Log")).to_have_value("[(40, 30)]")
+
+
 def test_every_tab_stays_in_sight_on_narrow_phones(serve, open_page, monkeypatch):
     for name in TABS:
         monkeypatch.setitem(sys.modules, f"botross.ui.{name}.tab", SimpleNamespace(build=lambda studio: None))
