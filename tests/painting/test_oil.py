@@ -12,7 +12,7 @@ from botross.core.images import save_image, software_tag
 from botross.painting.oil.finish import oil_finish
 from botross.painting.oil.marks import edge_flow, stroke_angles
 from botross.painting.oil.regions import ToolRegions
-from botross.painting.oil.tools import BLENDER, FAN, ROUND, TOOLS
+from botross.painting.oil.tools import BLENDER, BRUSH_TOOLS, FAN, ROUND, TOOLS
 from botross.sketches.compose import compose_sketch
 
 
@@ -37,6 +37,14 @@ def test_the_sketch_chooses_the_texture_and_the_seed_the_strokes():
     sky, bush = plain("sky"), plain("bush")
     assert 0 < fine_detail(sky).mean() < fine_detail(bush).mean()
     assert bush.tobytes() == plain("bush").tobytes() != plain("bush", seed=1).tobytes()
+
+
+def test_a_knife_leaves_no_scratches_in_mist():
+    assert fine_detail(plain("mountain")).max() < 3 * fine_detail(plain("sky")).max()
+
+
+def test_every_brush_has_its_own_tool():
+    assert set(BRUSH_TOOLS) == set(BRUSH_IDS)
 
 
 @pytest.mark.parametrize("degrees", [0, 30, 90, -45])

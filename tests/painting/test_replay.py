@@ -9,9 +9,10 @@ from PIL import Image
 from botross import make_replay
 from botross.core.brushes import BRUSH_IDS, BRUSHES, Brush, draw_labels
 from botross.painting.painter import Painter
+from botross.painting.replay.blending import with_wash
 from botross.painting.replay.clip import FRAMES
 from botross.painting.replay.frames import PRIMER
-from botross.painting.replay.stages import plan_stages, sketch_after
+from botross.painting.replay.stages import STAGES, plan_stages, sketch_after
 
 FOREIGN = [Brush(f"class {number}", number, f"#{number * 8:02x}4080") for number in range(30)]
 
@@ -80,6 +81,17 @@ def test_each_brush_has_one_stage_and_stays_once_it_is_painted(brushes, seed):
         assert (sketch[done] == labels[done]).all()
     assert (sketch == labels).all()
     assert depth == len(labels)
+
+
+def test_every_brush_has_its_own_place_in_the_order():
+    assert sorted(name for stage in STAGES for name in stage.brushes) == sorted(BRUSH_IDS)
+
+
+def test_a_wash_is_level_however_little_of_it_the_painting_shows():
+    render, area = np.full((60, 200, 3), 100, np.uint8), np.ones((60, 200), bool)
+    visible = np.zeros_like(area)
+    visible[:, :30] = True
+    assert np.abs(with_wash(render, area, render + 100, visible).mean(0) - 200).max() < 10
 
 
 @pytest.mark.parametrize("shape", [(700, 3), (3, 700)])

@@ -22,6 +22,8 @@ DPI_PER_SCALE = 37.5
 """At every scale, a painting of 448 x 336 prints at 30 x 23 cm."""
 MAX_FINISHED_SIDE = 16383
 """WebP can hold no more."""
+IMPASTO_CONTRAST = 0.16
+"""Where nearby paints differ this much in lightness, a tool lays its paint at full thickness."""
 BAND_ROWS = 64
 BAND_MARGIN = 4
 
@@ -75,6 +77,9 @@ def _split_tones(pixels: PixelMap, tools: PixelMap) -> tuple[PixelMap, PixelMap,
     share = ((grey - dark + 0.005) / (light - dark + 0.01)).clip(0, 1)
     table = np.array([(tool.crispness, tool.thickness, tool.speckle) for tool in TOOLS], np.float32)
     crispness, thickness, speckle = cv2.split(cv2.resize(gaussian(table[tools], 0.8), grey.shape[::-1]))
+    # Mist and other plain areas are blended, so there even a knife or a stippling brush leaves thin, even paint.
+    impasto = (gaussian(light - dark, 3) / IMPASTO_CONTRAST).clip(0, 1)
+    thickness, speckle = np.minimum(thickness, 0.33 + impasto), speckle * (0.25 + 0.75 * impasto)
 
     mean = gaussian(grey, 2.5)
     variance = gaussian(grey * grey, 2.5) - mean * mean + 1e-4

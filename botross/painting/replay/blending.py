@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from botross.painting.oil.marks import smooth_noise
 from botross.painting.oil.tools import PixelMap, gaussian
 
 
@@ -39,7 +40,7 @@ def overlay(picture: PixelMap, top: PixelMap, opacity: PixelMap) -> PixelMap:
 
 
 def with_wash(render: PixelMap, area: PixelMap, painting: PixelMap, visible: PixelMap) -> PixelMap:
-    """`render` with level bands of colour in the mask `area`.
+    """`render` with level bands of colour, streaked as by a wide brush, in the mask `area`.
 
     The colours are those that `painting` has in the mask `visible`, and the render's own in rows where it has none.
     """
@@ -47,5 +48,8 @@ def with_wash(render: PixelMap, area: PixelMap, painting: PixelMap, visible: Pix
         return render
     inner, seen = ((distance_to(~mask) > 12).astype(np.float32) for mask in (area, visible))
     sums = _premultiplied(painting, seen) + _premultiplied(render, 0.003 * inner)
-    bands = gaussian(cv2.blur(sums, (area.shape[1] | 1, 1)), 10)
-    return overlay(render, bands[..., :3] / (bands[..., 3:] + 1e-9), 2 * gaussian(inner, 5) - 1)
+    rows = gaussian(sums.mean(1, keepdims=True), 10)
+    rng = np.random.default_rng(0)
+    streaks = 1 + 0.012 * smooth_noise(area.shape, 90, 5, rng) + 0.007 * smooth_noise(area.shape, 45, 1.5, rng)
+    wash = rows[..., :3] / (rows[..., 3:] + 1e-9) * streaks[..., None]
+    return overlay(render, wash, 2 * gaussian(inner, 5) - 1)

@@ -13,7 +13,7 @@ from botross.painting.replay.stages import Stage
 OVERHANG = 7
 """Everything this close to a shape in the sketch counts as part of it, in pixels at scale 1."""
 MAX_OVERHANG = 40
-"""Up to this far out, whatever appears together with a thing counts as part of it."""
+"""Up to this far out, whatever appears together with a thing counts as part of it, if the thing stands up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def plan_coats(layers: Sequence[Layer], painting: PixelMap) -> list[Coat]:
         change = gaussian(np.abs(small - behind).max(2), 1) * cover  # What this stage adds, in 8-bit levels.
         painted = rows < layer.depth
         if layer.stage.dark_first:
-            dark, matte = _underpainting(layer, small, change)
+            dark, matte = _underpainting(layer, small, behind, change)
             highlights = matte * (lightness(small) - lightness(dark))
             if (lit := painted & (highlights > 18)).any():
                 coats.append(Coat(layer, picture, lit, pace=0.8))
@@ -82,19 +82,22 @@ def plan_coats(layers: Sequence[Layer], painting: PixelMap) -> list[Coat]:
 def _cover(layer: Layer, before: Layer, small: PixelMap) -> PixelMap:
     """Where `layer` hides the picture before it: its shapes, and what differs near them or in water below them."""
     distance = distance_to(layer.shapes > 0)
+    reach = MAX_OVERHANG if layer.stage.stands else 2 * OVERHANG
     difference = gaussian(np.abs(small - before.render).max(2), 1.2)
-    strays = difference > 18 + 60 * (distance / MAX_OVERHANG) ** 2
+    strays = difference > 18 + 60 * (distance / reach) ** 2
     below = np.maximum.accumulate(distance < 2 * OVERHANG)
     reflections = layer.water & below & (difference > 30)
-    return (distance < OVERHANG) | (distance_to(reflections | (strays & (distance < MAX_OVERHANG))) < 4)
+    return (distance < OVERHANG) | (distance_to(reflections | (strays & (distance < reach))) < 4)
 
 
-def _underpainting(layer: Layer, small: PixelMap, change: PixelMap) -> tuple[PixelMap, PixelMap]:
+def _underpainting(layer: Layer, small: PixelMap, behind: PixelMap, change: PixelMap) -> tuple[PixelMap, PixelMap]:
     """The colour in which the things of `layer` are blocked in, taken from their shadows, and their matte in 0..1."""
     drawn = layer.shapes > 0
     inset = distance_to(~drawn) - distance_to(drawn)  # How far inside the sketched shapes a pixel is.
     # The watershed finds the strongest edge between what is surely inside and what is surely outside.
-    inside = (inset > 12) | ((inset > 1) & (change > 60) & (inset >= 0.6 * cv2.dilate(inset, np.ones((15, 15)))))
+    # The spine of a thin shape counts only where it darkens the picture: the painter may have left that part out.
+    spine = (inset > 1) & (inset >= 0.6 * cv2.dilate(inset, np.ones((15, 15))))
+    inside = (inset > 12) | (spine & (change > 60) & (lightness(small) < lightness(behind)))
     markers = np.select([inside, (inset < -22) | (change < 10)], [1, 2]).astype(np.int32)
     basins = cv2.watershed(np.pad(small.astype(np.uint8), ((1, 1), (1, 1), (0, 0)), "edge"), np.pad(markers, 1))
     matte = gaussian((basins[1:-1, 1:-1] != 2) * ((change - 25 + 2.5 * inset.clip(0)) / 20).clip(0, 1), 0.5)

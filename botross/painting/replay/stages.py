@@ -25,13 +25,23 @@ class Stage:
     """Whether these things carry on behind nearer ones, as a lake does and a cabin does not."""
     dark_first: bool = False
     """Whether the shapes are painted dark, and the highlights added afterwards."""
+    stands: bool = True
+    """Whether these things rise up, so that the painter may take them far beyond their sketched outline."""
     washes: tuple[str, ...] = ("sky",)
     """Brushes that are a plain wash wherever later stages cover them. The painter would add clouds or islands."""
 
 
 SKY = Stage(("sky",), "wide brush", Tool(105, 42, angle_weight=9, scatter=22))
-WATER = Stage(("lake", "river", "sea"), "wide brush", Tool(120, 22, angle_weight=9, scatter=2), washes=("sky", "lake"))
-GROUND = Stage(("grass", "snow", "path", "rock", "waterfall"), "wide brush", Tool(56, 18, angle_weight=0.15))
+WATER = Stage(
+    ("lake", "river", "sea"),
+    "wide brush",
+    Tool(120, 22, angle_weight=9, scatter=2),
+    stands=False,
+    washes=("sky", "lake"),
+)
+GROUND = Stage(
+    ("grass", "snow", "path", "rock", "waterfall"), "wide brush", Tool(56, 18, angle_weight=0.15), stands=False
+)
 STAGES = (
     SKY,
     Stage(("sun", "cloud"), "fan brush", Tool(36, 20, scatter=25), backdrop=False),
