@@ -24,7 +24,7 @@ def build_first(studio):
 def build_second(studio):
     inbox, log = picture_input("Inbox").box, gr.Textbox(label="Log")
     studio.receive(inbox)
-    studio.arrival(lambda file, text: f"{text}[{file and load_image(file).size}]", [inbox, log], log)
+    studio.arrival(lambda file, text: f"{text or ''}[{file and load_image(file).size}]", [inbox, log], log)
 
 
 @pytest.fixture
