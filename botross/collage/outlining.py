@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from botross.collage.regions import Array, distance_to, to_lab
-from botross.collage.slots import WHOLE, Slot
+from botross.collage.regions import CROSS, Array, distance_to, to_lab
+from botross.collage.slots import RIDGES, Slot
 
-REACH = {"mountain": 0.14, "leafy": 0.08}
+REACH = {"mountain": 0.14, "cabin": 0.2, "pine": 0.08, "leafy": 0.08}
 """How far an outline may stray from the drawn one, as a share of the canvas's height."""
 USUAL_REACH = 0.05
 MARGIN = 14
@@ -20,7 +20,7 @@ def outline(slot: Slot, pixels: Array, labelled: Array) -> Array:
     reach = REACH.get(slot.brush, USUAL_REACH) * len(pixels)
     if slot.kind == "ridge":
         return _under_skyline(slot, _separate(slot.brush, pixels, labelled, distance_to(slot.shape) < reach), reach)
-    allowed = distance_to(slot.shape) < reach * (4 if slot.brush in WHOLE else 1)
+    allowed = distance_to(slot.shape) < reach
     mask = _tidied(_separate(slot.brush, pixels, labelled, allowed))
     if np.count_nonzero(mask) < 0.2 * np.count_nonzero(slot.shape):
         return slot.shape
@@ -65,7 +65,16 @@ def _separate(brush: str, pixels: Array, labelled: Array, allowed: Array) -> Arr
         models = np.zeros((2, 1, 65))
         cv2.grabCut(pixels[box].copy(), seeds, (0, 0, 0, 0), models[0], models[1], 1, cv2.GC_INIT_WITH_MASK)
     rough[box] = (seeds & 1).view(bool) & allowed[box]
+    if brush in RIDGES:
+        rough[box] &= ~_open_sky(lab) | (depth > 0.6 * depth.max())
     return rough
+
+
+def _open_sky(lab: Array) -> Array:
+    """All that can be reached from the top row without crossing an edge."""
+    edges = cv2.morphologyEx(cv2.blur(lab, (3, 3)), cv2.MORPH_GRADIENT, CROSS)
+    _, areas = cv2.connectedComponents((np.linalg.norm(edges, axis=2) < 4).view(np.uint8), connectivity=4)
+    return distance_to(np.isin(areas, areas[0]) & (areas > 0)) < 2
 
 
 def _background(lab: Array, known: Array) -> Array:
@@ -80,5 +89,5 @@ def _tidied(mask: Array) -> Array:
     closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     contours, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     areas = [cv2.contourArea(contour) for contour in contours]
-    large = [contour for contour, area in zip(contours, areas, strict=True) if area >= 0.08 * max(areas)]
+    large = [contour for contour, area in zip(contours, areas, strict=True) if area >= 0.15 * max(areas)]
     return cv2.drawContours(np.zeros(mask.shape, np.uint8), large, -1, 1, cv2.FILLED).view(bool)

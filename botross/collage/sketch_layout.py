@@ -19,7 +19,7 @@ from botross.collage.sources import GRID_PIXELS, Piece, load_source
 SOURCE_GRID = (360, 270)
 MIN_PURITY = 0.2
 """A figure is left out if nothing in the collection suits it this well."""
-REUSE = 0.12
+REUSE = 0.2
 """What each piece costs its source in later scores, so that one painting does not supply them all."""
 
 
@@ -57,7 +57,7 @@ def arrange_sketch(
             continue
         cuts = [(match, cut(slot, match)) for match in matches]
         match, piece = max(cuts, key=lambda each: each[0].score + 2.5 * _overlap(each[1].mask, slot.shape))
-        mood.bias[match.source] -= REUSE * (3 if slot.kind == "figure" else 1)  # Twin trees catch the eye.
+        mood.bias[match.source] -= REUSE * (2 if slot.kind == "figure" else 1)  # Twin trees catch the eye.
         pieces.append(piece)
     return pieces, sorted(missing)
 

@@ -15,8 +15,7 @@ from botross.core.brushes import BRUSH_IDS
 SKY = ("sky", "cloud")
 WATER = ("lake", "river", "sea", "waterfall")
 RIDGES = ("mountain", "woods")
-CROWNS = ("leafy", "tree")
-FIGURES = ("pine", *CROWNS, "cabin", "bush")
+FIGURES = ("pine", "leafy", "cabin", "bush")
 WHOLE = ("pine", "cabin")
 """The figures that are taken whole from a painting, and not cut out of a larger mass."""
 UPRIGHTS = ("trunk", "fence", "waterfall")
@@ -42,6 +41,7 @@ class Slot:
 
 def find_slots(labels: Array, piece_size: PieceSize, random: np.random.Generator) -> list[Slot]:
     """The slots of a label map. The first is the sky, which lies behind the whole canvas."""
+    labels = _with_finer_trees(labels)
     backdrop = _wobbled(_behind_figures(labels), random)
     sky, nowhere = has(backdrop, *SKY), np.zeros(labels.shape, bool)
     slots, behind = [_area("sun", part) for part in _parts(has(labels, "sun"))], sky
@@ -80,6 +80,21 @@ def _parts(mask: Array) -> list[Array]:
     _, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     areas = stats[1:, cv2.CC_STAT_AREA]
     return [parts == index + 1 for index in np.argsort(-areas)[:MAX_SLOTS] if areas[index] >= MIN_SHARE * mask.size]
+
+
+def _with_finer_trees(labels: Array) -> Array:
+    """`labels` with each plain tree as a pine or a leafy tree, and with the stem of a lollipop as a trunk."""
+    finer = np.where(has(labels, "tree"), BRUSH_IDS["leafy"], labels).astype(np.uint8)
+    for part in _parts(has(labels, "tree")):
+        widths = part.sum(1)[part.any(1)]
+        if widths.max() < len(widths) and widths[len(widths) // 5] < 0.45 * widths.max():
+            finer[part] = BRUSH_IDS["pine"]
+    foliage = has(finer, "leafy")
+    for thin in _parts(foliage & ~_grown(~_grown(~foliage, 0.03), 0.035)):
+        _, _, width, height = cv2.boundingRect(thin.view(np.uint8))
+        if height > 2 * width and (foliage & ~thin & _grown(thin, 0.01)).any():
+            finer[thin] = BRUSH_IDS["trunk"]
+    return finer
 
 
 def _behind_figures(labels: Array) -> Array:
@@ -123,16 +138,16 @@ def _standing(labels: Array, random: np.random.Generator) -> Iterator[tuple[floa
         yield 0, _area("waterfall", part)
     for name in FIGURES:
         for group in _parts(has(labels, name)):
-            for part in [group] if name == "cabin" else _crowns(group) if name in CROWNS else _split_at_valleys(group):
+            for part in [group] if name == "cabin" else _crowns(group) if name == "leafy" else _split_at_valleys(group):
                 shape = _whole_pine(part) if name == "pine" else _hull(part)
                 foot = _foot(part)
                 around = _grown(shape, 0.06) & ~_grown(shape, 0.015)
                 around[foot - round(0.15 * part.any(1).sum()) :] &= name == "cabin"  # Plants merge with the ground.
-                if name in CROWNS:
+                if name == "leafy":
                     foot = max([foot, *(_foot(trunk) for trunk in trunks if (_grown(trunk, 0.01) & part).any())])
                 if name == "cabin":  # A wider tree than was drawn must not hide it.
                     foot += len(part) // 6
-                yield foot, Slot("leafy" if name == "tree" else name, "figure", shape, around)
+                yield foot, Slot(name, "figure", shape, around)
 
 
 def _slender_trunk(trunk: Array, foliage: Array, random: np.random.Generator) -> Array:

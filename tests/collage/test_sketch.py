@@ -93,6 +93,16 @@ def test_overlapping_pines_get_a_slot_each_and_nearer_things_come_later():
     assert [slot.brush for slot in slots] == ["sky", "mountain", "grass", "pine", "pine", "cabin"]
 
 
+def test_plain_trees_become_a_pine_or_a_crown_on_a_trunk():
+    sketch = Image.fromarray(scene(pines=[(80, 40, 180)])).point(
+        lambda each: BRUSH_IDS["tree"] if each == BRUSH_IDS["pine"] else each
+    )
+    ImageDraw.Draw(sketch).circle((280, 90), 50, BRUSH_IDS["tree"])
+    ImageDraw.Draw(sketch).line((280, 90, 280, 250), BRUSH_IDS["tree"], 10)
+    slots = find_slots(np.asarray(sketch), "large", np.random.default_rng(0))
+    assert [slot.brush for slot in slots] == ["sky", "grass", "pine", "trunk", "leafy"]
+
+
 @settings(max_examples=8)
 @given(
     arrays(np.uint8, st.tuples(*[st.integers(1, 3)] * 2), elements=st.sampled_from([brush.id for brush in BRUSHES])),
