@@ -39,6 +39,6 @@ def show_used(collage: Collage, name: str) -> Image.Image:
     for index, piece in pieces.items():
         visible = (collage.piece_map == index).view(np.uint8)
         used |= cv2.warpAffine(visible, piece.transform(collage.image.size, size), size, flags=cv2.INTER_NEAREST)
-    shown = np.where(used[..., None], pixels, pixels // 3)
+    shown = np.where(used[..., None], pixels, pixels // 2)
     shown[outlines(used)] = PAPER
     return Image.fromarray(shown)
