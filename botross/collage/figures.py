@@ -70,7 +70,7 @@ def best_figures(
     zoom = np.log((MAP_SIZE[0] * MAP_SIZE[1] / slot.shape.size) ** 0.5 / down)
     scores = np.array([figure.quality + bias[figure.source] for figure in figures])
     scores -= zoom_cost(zoom) * (4 if slot.brush == "cabin" else 1) + 0.8 * (wider - stretch) ** 2
-    scores += random.normal(0, 0.08, len(scores))  # Otherwise every seed would get the same cabin.
+    scores += random.normal(0, 0.1, len(scores))  # Otherwise every seed would get the same cabin.
     scores -= colour_cost(np.array([figure.colour for figure in figures]), colour)
     for index in np.argsort(-scores, stable=True)[:SHORTLIST]:
         figure, step = figures[index], np.array([1, random.choice((-1, 1)) / np.exp(stretch[index])]) * down[index]

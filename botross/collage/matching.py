@@ -28,6 +28,9 @@ STAND_INS: dict[str, dict[str, float]] = {
     "sea": {"lake": 0.4, "river": 0.4},
 }
 """How well other things can stand in for a brush, from 0 to 1."""
+STIFFNESS = {"sky": 0.35, "sun": 0.35, "rock": 1.5, "fence": 1.5}
+"""How badly enlarging and stretching show in a brush's pieces. Other figures have 1, and the rest 0.6."""
+DETAIL_WEIGHTS = {"area": 0.25, "ridge": 0.35, "figure": 0.7}
 MISFIT, OUT_OF_BOUNDS = -0.6, -2.5
 GLARE = 95
 """Above this lightness, a scan has lost its brushwork."""
@@ -85,7 +88,7 @@ def best_match(
     natural_step = (MAP_SIZE[0] * MAP_SIZE[1] / slot.shape.size) ** 0.5
     labels, detail = inventory.labels.ravel(), inventory.detail.ravel()
     cloudy = np.argwhere(clouds).astype(np.float32) if slot.brush == "sky" else around[:0]
-    freedom = 0.35 if slot.brush in ("sky", "sun") else 0.6 if slot.kind != "figure" else 1.0
+    stiffness = STIFFNESS.get(slot.brush, 1.0 if slot.kind == "figure" else 0.6)
 
     def steps_of(tries: Array) -> Array:
         zoom, stretch, direction = tries[:, 3:].T
@@ -103,10 +106,10 @@ def best_match(
         purity = table.take(labels.take(pixels)).mean(1)
         zoom, stretch = tries[:, 3], tries[:, 4]
         score = purity + bias[tries[:, 0].astype(int)]
-        score -= freedom * zoom_cost(zoom)
-        score -= freedom**2 * 3 * stretch**2
+        score -= stiffness * zoom_cost(zoom)
+        score -= stiffness**2 * 3 * stretch**2
         few = pixels[:, : count // 4]
-        score += (0.25 if slot.kind == "area" else 0.35) * detail.take(few).mean(1)
+        score += DETAIL_WEIGHTS[slot.kind] * detail.take(few).mean(1)
         colours = inventory.colours.reshape(-1, 3).take(few, 0)
         score -= 0.6 * (colours[..., 0] > GLARE).mean(1)
         if colour is not None:
@@ -116,6 +119,9 @@ def best_match(
         if len(around):
             outside = under(around, tries, count // 2)
             score -= clutter.take(labels.take(outside)).mean(1) + 0.4 * detail.take(outside).mean(1)
+            if slot.kind == "figure":  # It has no outline to cut along unless it differs from what is behind it.
+                behind = inventory.colours.reshape(-1, 3).take(outside[:, : count // 4], 0).mean(1)
+                score += colour_cost(colours.mean(1), behind).clip(max=0.45)
         if len(cloudy):
             score += 0.35 * (labels.take(under(cloudy, tries, count // 2)) == BRUSH_IDS["cloud"]).mean(1)
         return score, purity

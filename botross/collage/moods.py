@@ -3,7 +3,7 @@
 import numpy as np
 
 from botross.collage.inventory import Inventory
-from botross.collage.matching import suitability
+from botross.collage.matching import colour_cost, suitability
 from botross.collage.regions import Array
 from botross.collage.slots import SKY, WATER, has
 
@@ -50,6 +50,8 @@ def sky_bias(inventory: Inventory, sketch: Array, random: np.random.Generator) -
     company = np.exp(-np.linalg.norm(light[:, None] - light, axis=2) / 15).sum(1)
     dim, grey = np.maximum(60 - light[:, 0], 0), np.maximum(18 - np.hypot(light[:, 1], light[:, 2]), 0)
     bias = 0.08 * np.log(company) - 0.006 * dim - 0.008 * grey - 0.15 * _wrong_season(inventory, sketch)
+    if has(sketch, "sun").any():  # It would not show on a sky of its own colour.
+        bias += colour_cost(light[:, :3], np.array(FIXED_COLOURS["sun"])).clip(max=0.6)
     return bias + random.gumbel(0, 0.13, len(bias))
 
 

@@ -9,6 +9,8 @@ from botross.collage.slots import RIDGES, Slot
 REACH = {"mountain": 0.14, "cabin": 0.2, "pine": 0.08, "leafy": 0.08}
 """How far an outline may stray from the drawn one, as a share of the canvas's height."""
 USUAL_REACH = 0.05
+STEEPEST = 2
+"""The steepest slope of a mountain's skyline."""
 MARGIN = 14
 """How many pixels around a piece serve as samples of its background."""
 
@@ -36,7 +38,15 @@ def _under_skyline(slot: Slot, mask: Array, reach: float) -> Array:
     top, thickness = slot.shape.argmax(0), slot.shape.sum(0)
     leeway = np.minimum(reach, 0.7 * thickness)  # Where the drawn ridge tapers, the piece must taper too.
     below = np.maximum.accumulate(_tidied(mask | (slot.shape & (rows > top + np.minimum(2 * reach, 0.85 * thickness)))))
-    return below & (rows >= top - leeway) & (rows < top + thickness + reach) & (thickness > 0)
+    piece = below & (rows >= top - leeway) & (rows < top + thickness + reach) & (thickness > 0)
+    return piece & (rows >= _sloped(piece, slot.shape)) if slot.brush == "mountain" else piece
+
+
+def _sloped(piece: Array, drawn: Array) -> Array:
+    """The row of the skyline in each column, lowered wherever the piece would end in a sheer cut."""
+    skyline = np.where(piece.any(0), piece.argmax(0), np.flatnonzero(drawn.any(1))[-1])
+    columns = np.arange(len(skyline))
+    return (skyline - STEEPEST * np.abs(columns[:, None] - columns)).max(1)
 
 
 def _separate(brush: str, pixels: Array, labelled: Array, allowed: Array) -> Array:

@@ -57,7 +57,7 @@ def arrange_sketch(
             continue
         cuts = [(match, cut(slot, match)) for match in matches]
         match, piece = max(cuts, key=lambda each: each[0].score + 2.5 * _overlap(each[1].mask, slot.shape))
-        mood.bias[match.source] -= REUSE * (2 if slot.kind == "figure" else 1)  # Twin trees catch the eye.
+        mood.bias[match.source] -= REUSE * (3 if slot.kind == "figure" else 1)  # Twin trees catch the eye.
         pieces.append(piece)
     return pieces, sorted(missing)
 

@@ -19,7 +19,7 @@ FIGURES = ("pine", "leafy", "cabin", "bush")
 WHOLE = ("pine", "cabin")
 """The figures that are taken whole from a painting, and not cut out of a larger mass."""
 UPRIGHTS = ("trunk", "fence", "waterfall")
-"""These stand among the figures, but are cut in the shape that was drawn."""
+"""These stand among the figures, but their shape comes from the sketch and not from a source."""
 STRIP_HEIGHTS = {"small": 0.12, "medium": 0.34, "large": 1.0}
 """Ground that is taller than this share of the canvas is filled in several strips."""
 MIN_SHARE = 0.0005
@@ -133,7 +133,7 @@ def _standing(labels: Array, random: np.random.Generator) -> Iterator[tuple[floa
     for trunk in trunks:
         yield _foot(trunk) - 0.5, _area("trunk", _slender_trunk(trunk, has(labels, *FIGURES), random))
     for part in _parts(has(labels, "fence")):
-        yield _foot(part), _area("fence", part)
+        yield _foot(part), _area("fence", _posts_and_rails(part))
     for part in _parts(_wobbled(has(labels, "waterfall").view(np.uint8), random).view(bool)):
         yield 0, _area("waterfall", part)
     for name in FIGURES:
@@ -159,6 +159,17 @@ def _slender_trunk(trunk: Array, foliage: Array, random: np.random.Generator) ->
     across += 0.008 * height * smooth_noise((width, height), (2, height // 35 + 2), random)
     slender = shape & (depth > 0.75 * rise.clip(0, 1) ** 0.6 * (depth.max() - 1.5))
     return cv2.remap(slender.view(np.uint8), across, down, cv2.INTER_NEAREST).view(bool) if depth.max() > 2 else shape
+
+
+def _posts_and_rails(band: Array) -> Array:
+    """A fence within the drawn `band`: two rails, and posts that are as far apart as the band is high."""
+    heights = np.maximum(band.sum(0), 1)
+    depth = band.cumsum(0) / heights
+    rails = (np.abs(depth - 0.33) < 0.09) | (np.abs(depth - 0.7) < 0.09)
+    along = np.cumsum(band.any(0) / heights)
+    spans = max(round(along[-1]), 1)
+    posts = along * (spans + 0.2) / along[-1] % 1 <= 0.2
+    return band & (rails | posts) if heights.max() > 0.04 * len(band) else band
 
 
 def _foot(mask: Array) -> int:

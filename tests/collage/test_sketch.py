@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from botross import make_collage
 from botross.collage import inventory, labelling
 from botross.collage.exploded import show_used
+from botross.collage.outlining import STEEPEST, outline
 from botross.collage.slots import find_slots
 from botross.core.brushes import BRUSH_IDS, BRUSHES, draw_labels
 from botross.core.segmenter import CLASSES
@@ -101,6 +103,23 @@ def test_plain_trees_become_a_pine_or_a_crown_on_a_trunk():
     ImageDraw.Draw(sketch).line((280, 90, 280, 250), BRUSH_IDS["tree"], 10)
     slots = find_slots(np.asarray(sketch), "large", np.random.default_rng(0))
     assert [slot.brush for slot in slots] == ["sky", "grass", "pine", "trunk", "leafy"]
+
+
+def test_a_fence_is_cut_as_posts_and_two_rails_within_its_band():
+    sketch = scene().copy()
+    sketch[220:270, 50:350] = BRUSH_IDS["fence"]
+    fence = find_slots(sketch, "large", np.random.default_rng(0))[-1].shape
+    assert not fence[sketch != BRUSH_IDS["fence"]].any()
+    posts, rails = (ndimage.label(fence[220:270, 50:350].all(axis))[1] for axis in (0, 1))
+    assert (posts, rails) == (7, 2)
+
+
+def test_a_mountain_that_ends_in_a_sheer_wall_is_given_a_slope():
+    wall = scene(mountain=[(100, 190), (100, 60), (250, 60), (380, 190)])
+    slot = find_slots(wall, "large", np.random.default_rng(0))[1]
+    mask = outline(slot, np.asarray(draw_labels(wall)), wall == BRUSH_IDS["mountain"])
+    assert mask[70, 200]
+    assert np.abs(np.diff(mask[:170].sum(0))).max() <= STEEPEST
 
 
 @settings(max_examples=8)
