@@ -26,12 +26,15 @@ def job(feature: str, inputs: Inputs) -> Callable[[], object]:
     out.parent.mkdir(exist_ok=True)
     if feature == "search":
         return partial(botross.find_themes(inputs.collection).search, photo)
+    if feature == "sketch-collage":
+        botross.make_collage(inputs.collection, guide=inputs.file("sketch"), seed=1)  # labels the collection
     return {
         "paint": lambda: _painter().paint(inputs.file("sketch"), scale=1).save(out),
         "blobify": lambda: botross.blobify(photo).save(out),
         "style": lambda: botross.stylize(photo, inputs.file("style"), size=scale.style_size).save(out),
         "themes": lambda: botross.find_themes(inputs.collection).save(inputs.output("themes")),
         "collage": lambda: botross.make_collage(inputs.collection, size=scale.collage_size).save(out),
+        "sketch-collage": lambda: botross.make_collage(inputs.collection, guide=inputs.file("sketch")).save(out),
     }[feature]
 
 

@@ -107,18 +107,27 @@ def _search(page: Page, inputs: Inputs) -> Job:
 
 
 def _collage(page: Page, inputs: Inputs) -> Job:
-    def redraw(cause: Job) -> None:
-        before = page.evaluate(COLLAGE)
-        cause()
-        page.wait_for_function(f"before => {COLLAGE} !== before", arg=before, polling=20)
-
     tab = _open(page, "Collage")
     tab.locator(".sources button").first.wait_for()
     tab.get_by_text("More options").click()
     size = tab.get_by_role("textbox", name="Size")
     size.fill("{}x{}".format(*inputs.scale.collage_size))
-    redraw(size.blur)
-    return partial(redraw, _collection_upload(tab, inputs))
+    _redraw(page, size.blur)
+    return partial(_redraw, page, _collection_upload(tab, inputs))
+
+
+def _sketch_collage(page: Page, inputs: Inputs) -> Job:
+    tab = _open(page, "Collage")
+    tab.locator(".sources button").first.wait_for()
+    _redraw(page, partial(tab.locator("#collage-guide input[type=file]").set_input_files, inputs.file("sketch")))
+    _redraw(page, _collection_upload(tab, inputs))  # labels the collection
+    return partial(_redraw, page, tab.get_by_role("button", name="New collage").click)
+
+
+def _redraw(page: Page, cause: Job) -> None:
+    before = page.evaluate(COLLAGE)
+    cause()
+    page.wait_for_function(f"before => {COLLAGE} !== before", arg=before, polling=20)
 
 
 def _open(page: Page, name: str) -> Locator:
@@ -140,5 +149,6 @@ VISITS: dict[str, Callable[[Page, Inputs], Job]] = {
     "themes": _themes,
     "search": _search,
     "collage": _collage,
+    "sketch-collage": _sketch_collage,
 }
 """Each sets the page up, and returns the part that is timed."""

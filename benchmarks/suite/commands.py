@@ -16,7 +16,13 @@ def cells(features: Sequence[str], wanted: Sequence[Inputs], warm_up: Inputs) ->
     yield attempt(("start", "`botross --help`"), _help)
     for feature in features:
         for inputs in wanted:
-            yield attempt(inputs.row(feature), partial(run_command, *_arguments(feature, inputs)))
+            yield attempt(inputs.row(feature), partial(_measured, feature, inputs))
+
+
+def _measured(feature: str, inputs: Inputs) -> Result:
+    if feature == "sketch-collage":
+        run_command(*_arguments(feature, inputs), "--seed", 1)  # labels the collection
+    return run_command(*_arguments(feature, inputs))
 
 
 def _arguments(feature: str, inputs: Inputs) -> Sequence[object]:
@@ -28,6 +34,7 @@ def _arguments(feature: str, inputs: Inputs) -> Sequence[object]:
         "themes": ("cluster", inputs.collection, "-o", inputs.output("command")),
         "search": ("search", photo, inputs.collection),
         "collage": ("collage", inputs.collection, "--size", "{}x{}".format(*scale.collage_size), *out),
+        "sketch-collage": ("collage", inputs.collection, "--guide", inputs.file("sketch"), *out),
     }
     return arguments[feature]
 

@@ -11,7 +11,7 @@ import botross
 from botross.collage.options import Size
 from botross.core.brushes import draw_labels
 
-FEATURES = ("paint", "blobify", "style", "themes", "search", "collage")
+FEATURES = ("paint", "blobify", "style", "themes", "search", "collage", "sketch-collage")
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Inputs:
             "themes": pictures,
             "search": pictures,
             "collage": "{} to {} x {}".format(pictures, *self.scale.collage_size),
+            "sketch-collage": f"{picture} from {self.scale.count} known pictures",
         }
         return feature, described.get(feature, picture)
 
