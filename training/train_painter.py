@@ -11,7 +11,6 @@ from botross.core.errors import BotRossError, exit_on_error
 from botross.painting.painter import Painter
 from botross.publish.model import push_model
 from botross.publish.upload import open_repo
-from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.loop import Trainer
 from botross.train.models import find_model, public_name
 from botross.train.options import PRESETS, Method, Preset, TrainingOptions, for_fine_tuning, for_method
@@ -63,8 +62,7 @@ def main(
     # Every process checks the token, so that all stop together.
     pushes = push_to_hub and not check
     repo = open_repo(hub_model_id or output.resolve().name, private=hub_private_repo) if pushes else None
-    kind = Trainer if method == "botross" else BaselineTrainer
-    trainer = kind(output, options, data, start, classes=classes, start_name=public_name(start_from or ""))
+    trainer = Trainer(output, options, data, start, classes=classes, start_name=public_name(start_from or ""))
     if check:
         trainer.check()
         return

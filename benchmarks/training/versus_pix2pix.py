@@ -1,9 +1,7 @@
 """Train ours and pix2pix from scratch on drawn house fronts, giving pix2pix four times the compute.
 
-    python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 12
-    python -m benchmarks.training.versus_pix2pix score runs/streets
-
-`train` needs no `datasets`, and leaves only small files in the folder, so it can run on another machine than `score`.
+python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 180
+python -m benchmarks.training.versus_pix2pix score runs/streets
 """
 
 import json
@@ -12,7 +10,7 @@ import time
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -22,12 +20,10 @@ from PIL import Image
 from benchmarks.training.streets import BRUSHES, SIDE, draw_street
 from botross.core.brushes import draw_labels
 from botross.core.images import load_image, save_image
-from botross.painting.painter import Painter
-from botross.train.baselines.pix2pix import Pix2Pix
-from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.data.training_set import TrainingSet
 from botross.train.evaluate.metrics import Evaluator
 from botross.train.loop import Trainer
+from botross.train.models import open_model
 from botross.train.options import PRESETS, for_method
 from botross.train.sheets import contact_sheet
 
@@ -39,7 +35,7 @@ app = typer.Typer()
 @app.command()
 def train(
     output: Path,
-    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 12,
+    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 180,
     only: Annotated[str | None, typer.Option(help="Train just ours, or just pix2pix.")] = None,
 ) -> None:
     """Train both, and save what each paints from the held-out label maps."""
@@ -48,23 +44,22 @@ def train(
         data = TrainingSet(pool.map(draw_street, FITTED), (), BRUSHES)
         held_out = pool.map(draw_street, HELD_OUT)
     ours = replace(PRESETS["gpu"], crop=(176, 176), compile=False) if cuda else PRESETS["cpu"]
-    ours = replace(ours, side=SIDE, minutes=seconds / 60, enlarger_steps=0, checkpoint_seconds=10**6)
+    ours = replace(ours, side=SIDE, minutes=seconds / 60, enlarger_steps=0, checkpoint_seconds=240)
     theirs = replace(for_method(ours, "pix2pix"), minutes=HANDICAP * seconds / 60, batch=8 if cuda else 1)
-    for name, kind, options in (("ours", Trainer, ours), ("pix2pix", BaselineTrainer, theirs)):
+    for name, options in (("ours", ours), ("pix2pix", theirs)):
         if only not in (None, name):
             continue
         run = output / "runs" / name
-        trainer = kind(run, options, data)
+        trainer = Trainer(run, options, data)
         trainer.clock = time.monotonic if cuda else time.process_time
         trainer.train()
         # Ours chooses its colours from the training pairs, so neither sees the held-out pictures.
-        average = cast(Pix2Pix, trainer.train_step.average)
-        painter = Painter.from_pretrained(run / "model") if kind is Trainer else None
+        paint, _ = open_model(str(run))
         for seed, sample in enumerate(held_out):
-            picture = painter.paint(sample.labels, seed=seed, scale=1) if painter else average.paint(sample.labels)
-            save_image(picture, output / name / f"{seed:02}.png")
+            save_image(paint(sample.labels, seed), output / name / f"{seed:02}.png")
         device = torch.cuda.get_device_name() if cuda else "cpu"
-        facts = {"seconds": round(trainer.seconds), "steps": trainer.step, "batch": options.batch, "device": device}
+        progress = trainer.progress
+        facts = {"seconds": round(progress.seconds), "steps": progress.step, "batch": options.batch, "device": device}
         (output / f"{name}.json").write_text(json.dumps(facts))
 
 

@@ -18,7 +18,9 @@ from botross.core.brushes import BRUSHES, Brush
 from botross.core.errors import BotRossError
 from botross.core.files import written_whole
 from botross.train.data.samples import Sample
+from botross.train.gan.step import TrainStep
 from botross.train.optimising import by_fan_in
+from botross.train.schedule import Progress
 
 FORMAT = 2  # format 1 has no origin, scores or brushes
 FILE = "checkpoint.pt"
@@ -69,6 +71,24 @@ def refuse_other_run(run: Path, saved: Mapping[str, object], asked: Mapping[str,
     if changed:
         differences = "; ".join(f"its {name}: {saved[name]}, but now {asked[name]}" for name in changed)
         raise BotRossError(f"{run}: holds another run ({differences}). Choose another --output, or resume it as it was")
+
+
+def training_state(train_step: TrainStep, progress: Progress) -> State:
+    """All that training changes: the networks, their optimisers and the progress."""
+    state: State = {name: network.state_dict() for name, network in train_step.parts.items()}
+    for name, optimiser in zip(train_step.parts, train_step.optimisers, strict=False):  # the average has none
+        state[f"{name}_optimiser"] = optimiser.state_dict()
+    return state | {"progress": {"step": progress.step, "seconds": progress.seconds}, "scores": progress.scores}
+
+
+def restore_training(train_step: TrainStep, state: State) -> Progress:
+    """Load what `training_state` gave."""
+    for name, network in train_step.parts.items():
+        restore_weights(network, state[name])
+    for name, optimiser in zip(train_step.parts, train_step.optimisers, strict=False):
+        restore_optimiser(optimiser, state[f"{name}_optimiser"], train_step.parts[name], state[name])
+    scores = state.get("scores", {})
+    return Progress(state["progress"]["step"], state["progress"]["seconds"], scores, max(scores, default=0))
 
 
 def restore_weights(network: nn.Module, saved: Mapping[str, Tensor]) -> None:

@@ -40,7 +40,7 @@ def test_fine_tuning_changes_only_the_fine_levels_and_keeps_each_preview_and_the
     monkeypatch.setattr(validation, "texture_distance", lambda *_: next(scores))
     trainer = Trainer(tmp_path, OPTIONS, data, start, start_name="someone/painter")
     trainer.train()
-    tuned = trainer._painter().generator
+    tuned = trainer.recipe.painter().generator
     assert torch.equal(tuned.level8[0].first.weight, start.generator.level8[0].first.weight)
     assert not torch.equal(tuned.to_pixels.weight, start.generator.to_pixels.weight)
     assert (tuned.palette_bank[:, tuned.names.index("waterfall")] == 0.25).all()  # the pairs have none
@@ -50,19 +50,21 @@ def test_fine_tuning_changes_only_the_fine_levels_and_keeps_each_preview_and_the
     assert (best["steps"], best["validation"]["score"], last["validation"]["score"]) == (2, 0.2, 0.4)
     assert last["start_from"] == "someone/painter"
     assert Painter.from_pretrained(tmp_path / "best").enlarger.correction.weight.any()
-    assert Trainer(tmp_path, OPTIONS, data, start).scores == trainer.scores
+    assert Trainer(tmp_path, OPTIONS, data, start).progress.scores == trainer.progress.scores
 
 
 def test_with_other_classes_every_layer_trains_and_those_that_fit_are_kept(start, data, tmp_path):
     samples = [replace(sample, labels=sample.labels % 2) for sample in data.fitted]
     brushes = Brush("even", 0, "#ff0000"), Brush("odd", 1, "#0000ff")
-    generator = Trainer(tmp_path, OPTIONS, TrainingSet(samples, (), brushes), start).train_step.parts["generator"]
+    generator = Trainer(tmp_path, OPTIONS, TrainingSet(samples, (), brushes), start).recipe.train_step.parts[
+        "generator"
+    ]
     assert all(weight.requires_grad for weight in generator.parameters())
     assert torch.equal(generator.to_pixels.weight, start.generator.to_pixels.weight)
 
 
 def test_the_validation_score_prefers_displaced_grain_to_blur(start, data, tmp_path, monkeypatch):
-    gan_loss = Trainer(tmp_path, OPTIONS, data, start).gan_loss
+    gan_loss = Trainer(tmp_path, OPTIONS, data, start).recipe.gan_loss
     rng = np.random.default_rng(0)
     real, other = (Image.fromarray(rng.integers(0, 256, (72, 96, 3), np.uint8)) for _ in range(2))
     sample = replace(data.held_out[0], painting=np.array(real))

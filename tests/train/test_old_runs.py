@@ -40,9 +40,9 @@ def test_an_old_checkpoint_paints_the_same_picture_and_goes_on(old, pairs_folder
     with pytest.raises(BotRossError, match="its pairs: 2, but now 6"):
         Trainer(old / "run", options, pairs_folder)
     trainer = Trainer(old / "run", options, old / "pairs")
-    assert difference(trainer._painter(), old, "trained.png") < 1
+    assert difference(trainer.recipe.painter(), old, "trained.png") < 1
     trainer.train()
-    assert all(has_its_moments(optimiser, 5) for optimiser in trainer.train_step.optimisers)
+    assert all(has_its_moments(optimiser, 5) for optimiser in trainer.recipe.train_step.optimisers)
     assert read_record(old / "run/model")["steps"] == 5
 
 

@@ -18,12 +18,12 @@ from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
 from botross.sketches.compose import compose_sketch
 from botross.train import outputs
-from botross.train.baselines.trainer import BaselineTrainer
 from botross.train.checkpoint import FILE, read_state
 from botross.train.gan.loss import real_pixels
 from botross.train.loop import Trainer, batch_loader
 from botross.train.models import open_model
 from botross.train.options import PRESETS, for_method
+from botross.train.schedule import hyperparameters
 
 SMOKE = PRESETS["smoke"]
 SCRIPT = Path(__file__).parents[2] / "training" / "train_painter.py"
@@ -43,10 +43,10 @@ def same_state(a, b):
 
 def test_training_learns_the_colours_and_leaves_a_model_previews_and_logs(pairs_folder, tmp_path):
     trainer = Trainer(tmp_path, replace(SMOKE, steps=60, generator_rate=0.03), pairs_folder)
-    batch = trainer._batches(0)[10**6]
+    batch = trainer.recipe.batches(0)[10**6]
 
     def error():
-        painted, _ = trainer.train_step.average(batch.indices, batch.palette, batch.place)
+        painted, _ = trainer.recipe.train_step.average(batch.indices, batch.palette, batch.place)
         return (painted - real_pixels(batch))[0].abs().mean()
 
     before = error()
@@ -57,7 +57,7 @@ def test_training_learns_the_colours_and_leaves_a_model_previews_and_logs(pairs_
     assert any((tmp_path / "logs").glob("events.*"))
     labels = compose_sketch(0)
     reloaded = np.array(Painter.from_pretrained(tmp_path / "model").paint(labels), int)
-    assert np.abs(reloaded - np.array(trainer._painter().paint(labels))).mean() < 0.5
+    assert np.abs(reloaded - np.array(trainer.recipe.painter().paint(labels))).mean() < 0.5
 
 
 def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp_path, monkeypatch):
@@ -67,14 +67,14 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(pairs_folder, tmp
 
     def die_at_step_three(self, save=Trainer._save):
         save(self)
-        if self.step == 3:
+        if self.progress.step == 3:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "_save", die_at_step_three)
         Trainer(tmp_path / "broken", options, pairs_folder).train()
     resumed = Trainer(tmp_path / "broken", options, pairs_folder)
-    assert resumed.step == 3
+    assert resumed.progress.step == 3
     resumed.train()
     assert same_state(read_checkpoint(tmp_path / "whole"), read_checkpoint(tmp_path / "broken"))
 
@@ -105,10 +105,10 @@ def test_a_finished_run_is_left_as_it_is_whatever_is_asked_of_its_folder(pairs_f
 
 def test_every_pretrained_backbone_gives_the_generator_a_gradient_and_stays_frozen(pairs_folder, tmp_path):
     options = replace(SMOKE, backbones=("vgg", "resnet", "dino"), colour_weight=0)
-    step = (trainer := Trainer(tmp_path, options, pairs_folder)).train_step
+    step = (trainer := Trainer(tmp_path, options, pairs_folder)).recipe.train_step
     frozen = [weight.clone() for weight in step.objective.extractor.parameters()]
     before = step.average.into8.weight.clone()
-    losses = step(trainer._batches(0)[0], trainer._schedule(0))
+    losses = step(trainer.recipe.batches(0)[0], hyperparameters(options, 0, 0, is_fine_tuning=False))
     assert losses["generator/features"] > 0 and all(loss.isfinite() for loss in losses.values())
     assert not torch.equal(step.average.into8.weight, before)
     assert all(map(torch.equal, frozen, step.objective.extractor.parameters(), strict=True))
@@ -126,10 +126,10 @@ def test_loader_workers_get_no_copy_of_the_samples():
 def test_the_time_budget_ends_a_run_and_fine_tuning_starts_from_the_model(pairs_folder, tmp_path):
     first = Trainer(tmp_path / "first", replace(SMOKE, steps=10**6, minutes=0.01), pairs_folder)
     first.train()
-    assert first.seconds >= 0.6 and first.step < 1000
+    assert first.progress.seconds >= 0.6 and first.progress.step < 1000
     start = Painter.from_pretrained(tmp_path / "first" / "model")
     tuner = Trainer(tmp_path / "second", replace(SMOKE, widths=(16,) * 5, seed=1), pairs_folder, start)
-    assert torch.equal(tuner.train_step.average.into8.weight, start.generator.into8.weight)
+    assert torch.equal(tuner.recipe.train_step.average.into8.weight, start.generator.into8.weight)
 
 
 def test_two_processes_killed_outright_resume_and_finish(pairs_folder, tmp_path):
@@ -163,11 +163,11 @@ def test_two_processes_killed_outright_resume_and_finish(pairs_folder, tmp_path)
 
 
 def test_the_pix2pix_baseline_has_the_papers_size_trains_and_paints(pairs_folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(BaselineTrainer, "_preview", lambda self: None)
-    trainer = BaselineTrainer(tmp_path, replace(for_method(SMOKE, "pix2pix"), steps=1, batch=1), pairs_folder)
-    before = trainer.train_step.average.unet.downs[0][1].weight.clone()
+    monkeypatch.setattr(Trainer, "_preview", lambda self: None)
+    trainer = Trainer(tmp_path, replace(for_method(SMOKE, "pix2pix"), steps=1, batch=1), pairs_folder)
+    before = trainer.recipe.train_step.average.unet.downs[0][1].weight.clone()
     trainer.train()
-    assert round(sum(weight.numel() for weight in trainer.train_step.average.parameters()) / 1e6) == 54
-    assert not torch.equal(before, trainer.train_step.average.unet.downs[0][1].weight)
+    assert round(sum(weight.numel() for weight in trainer.recipe.train_step.average.parameters()) / 1e6) == 54
+    assert not torch.equal(before, trainer.recipe.train_step.average.unet.downs[0][1].weight)
     assert open_model(str(tmp_path))[0](compose_sketch(0), 0).size == (448, 336)
     (tmp_path / "checkpoint.pt").unlink()  # nearly a gigabyte

@@ -89,7 +89,7 @@ def test_like_layouts_get_unlike_curated_palettes_that_stay_short_of_white(monke
 def test_only_the_fetched_paintings_are_retouched_and_get_curated_palettes(pairs_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(curation, "DOODLES", 20)
     options, own = replace(PRESETS["smoke"], steps=3, batch=8), pairs.load_pairs(pairs_folder)
-    theirs = Trainer(tmp_path / "theirs", options, pairs_folder)._painter().generator
+    theirs = Trainer(tmp_path / "theirs", options, pairs_folder).recipe.painter().generator
     assert (theirs.highlights, len(theirs.palette_bank)) == (1, 6)
 
     monkeypatch.setattr(pairs, "load_pairs", lambda *_: own)
