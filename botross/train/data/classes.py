@@ -21,6 +21,8 @@ TABLE = "classes.csv"
 IGNORE = "ignore"
 _NOISE = 24  # how far JPEG or resizing may move a colour, as a distance in levels out of 255
 _LEAST_SHARE = 2e-4  # of the pixels, for a colour in noisy maps to be a class
+_RIPPLE = 12  # how much JPEG makes each channel vary within a few pixels, away from edges
+_MOST_NOISY = 48  # classes that can be told apart in noisy maps
 
 Values = NDArray[np.int32]
 
@@ -62,15 +64,21 @@ def find_classes(labels: Iterable[Image.Image]) -> list[LabelClass]:
     for label in labels:
         values, stored = _colours(label), _ids(label)
         shown = values if stored is None or label.mode == "P" else stored
-        inner, counts = np.unique(shown[_is_inner(shown)], return_counts=True)
-        is_noisy = len(np.unique(shown)) > 2 * len(inner) + 8
+        inner = _is_inner(shown)
+        is_noisy = len(np.unique(shown)) > 2 * len(np.unique(shown[inner])) + 8
         is_grey = shown is stored and not is_noisy
         noisy, grey_lead = noisy or is_noisy, grey_lead + (1 if is_grey else -1)
         ids.update(np.unique(shown).tolist() if is_grey else ())
-        areas.update(dict(zip((inner * 0x10101 if shown is stored else inner).tolist(), counts.tolist(), strict=True)))
+        codes, counts = np.unique(values[_is_calm(label) if is_noisy else inner], return_counts=True)
+        areas.update(dict(zip(codes.tolist(), counts.tolist(), strict=True)))
     if grey_lead > 0:  # 255 means "left out", but in a black and white mask it is the second class
         return [LabelClass(f"class {id}", id) for id in sorted(ids) if id != LEFT_OUT or ids == {0, LEFT_OUT}]
     colours = _commonest(areas) if noisy else list(areas)
+    if noisy and len(colours) > _MOST_NOISY:
+        raise BotRossError(
+            "The label maps have so many shades that they look like photographs. "
+            f"If they really are label maps, list their colours in {TABLE}"
+        )
     return [LabelClass(f"class {number}", colour=f"#{code:06x}") for number, code in enumerate(sorted(colours))]
 
 
@@ -109,7 +117,7 @@ def read_label(label: Image.Image, classes: Sequence[LabelClass], brushes: Seque
     if not by_colour:
         raise BotRossError(f"{place}: is in colour, but the table of classes gives no colours")
     nearest, near = match_colours(label, [*by_colour], place)
-    sure = near if in_colour else near & _is_inner(nearest, 2)  # the blend along an edge may look like a third class
+    sure = near if in_colour else _is_inner(nearest)  # the blend along an edge may look like a third class
     if not sure.any():
         raise BotRossError(f"{place}: has no area in the colour of any class")
     return np.where(opaque, spread(np.array([*by_colour.values()], np.uint8)[nearest], sure), np.uint8(LEFT_OUT))
@@ -120,7 +128,8 @@ def match_colours(label: Image.Image, known: Sequence[int], place: str) -> tuple
     codes, where = np.unique(_colours(label), return_inverse=True)
     distances = _distances(codes, known)
     near = distances.min(1)[where] <= _NOISE
-    foreign = cv2.erode((~near).view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+    # The rim is no evidence: in a side-by-side JPEG, the picture's colours bleed across it.
+    foreign = cv2.erode((~near).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).view(bool)
     if alpha := alpha_of(label):
         foreign &= np.asarray(alpha) >= 128
     if foreign.mean() > 0.002:
@@ -150,9 +159,15 @@ def _ids(label: Image.Image) -> Values | None:
     return levels if np.array_equal(levels * 0x10101, colours) else None
 
 
-def _is_inner(values: Values, side: int = 3) -> NDArray[np.bool_]:
-    """Where a square of this side holds one value."""
-    return cv2.morphologyEx(values.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8)) == 0
+def _is_inner(values: Values) -> NDArray[np.bool_]:
+    """Where 3 x 3 pixels hold one value."""
+    return cv2.morphologyEx(values.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
+
+
+def _is_calm(label: Image.Image) -> NDArray[np.bool_]:
+    """Where 5 x 5 pixels hold about one colour. In a JPEG, a small region has no place that is exactly flat."""
+    ranges = cv2.morphologyEx(np.array(label.convert("RGB")), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    return np.asarray(ranges.max(2) <= _RIPPLE)
 
 
 def _distances(codes: Sequence[int] | Values, others: Sequence[int]) -> NDArray[np.float64]:

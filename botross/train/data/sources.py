@@ -55,8 +55,8 @@ def find_pairs(folder: Path, problems: list[str]) -> list[StoredPair]:
         return [pair for part in parts for pair in _matched(*part, problems)]
     if tables := sorted(folder.rglob("*.parquet")):
         rows = [row for table in tables for row in _table_rows(table, folder)]
-    elif (folder / "train").is_dir():
-        files = [(name, path) for name in _SPLITS if (folder / name).is_dir() for path in _pictures(folder / name)]
+    elif _pictures(folder / "train"):
+        files = [(name, path) for name in _SPLITS for path in _pictures(folder / name)]
         rows = [StoredPair(path.name, _SPLITS[name], *_halves(str(path), path)) for name, path in files]
     else:
         raise BotRossError(f"{folder}: has no pairs. They may be kept as {_LAYOUTS}")
@@ -72,7 +72,9 @@ def _fixed(split: str, _: str) -> str:
 
 
 def _pictures(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() in SUFFIXES]
+    """Subfolders count, as they do for pix2pix and SPADE. Hidden files and folders do not."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES)
+    return [path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
 
 
 def _matched(pictures: Path, labels: Path, split: Callable[[str], str], problems: list[str]) -> Iterator[StoredPair]:
@@ -90,7 +92,7 @@ def _by_stem(folder: Path, problems: list[str]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in _pictures(folder):
         if found.setdefault(path.stem, path) != path:
-            problems.append(f"{path}: shares its name with {found[path.stem].name}")
+            problems.append(f"{path}: shares its name with {found[path.stem].relative_to(folder)}")
     if not found:
         problems.append(f"{folder}: is missing or has no pictures")
     return found
@@ -104,7 +106,7 @@ def _without_shared_ending(files: dict[str, Path]) -> dict[str, Path]:
 
 
 def _halves(place: str, source: ImageSource) -> list[StoredImage]:
-    return [StoredImage(place, source, half) for half in (0, 1)]
+    return [StoredImage(f"{place}, {side} half", source, half) for half, side in enumerate(("left", "right"))]
 
 
 def _table_rows(path: Path, folder: Path) -> Iterator[StoredPair]:
@@ -118,7 +120,7 @@ def _table_rows(path: Path, folder: Path) -> Iterator[StoredPair]:
     images = [column.name for column in table.schema if pa.types.is_struct(column.type) and _has_bytes(column.type)]
     if not images:
         raise BotRossError(f"{path}: has no column of pictures among {', '.join(table.column_names)}")
-    labels = [name for name in images if _LABEL_COLUMN.search(name)]
+    labels = sorted(filter(_LABEL_COLUMN.search, images), key=lambda name: "instance" in name.lower())
     columns = ([name for name in images if name not in labels][:1] + labels + images[1:])[: min(len(images), 2)]
     names = table["name"].to_pylist() if "name" in table.column_names else [None] * len(table)
     for index, row in enumerate(table.select(columns).to_pylist()):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from benchmarks.training.streets import draw_street
 from botross.core.brushes import BRUSH_IDS, BRUSHES, LEFT_OUT, draw_labels, is_landscape
 from botross.core.errors import BotRossError
 from botross.sketches.reading import read_sketch
@@ -17,6 +18,9 @@ from botross.train.data.training_set import TrainingSet, hold_out
 
 # In the order of their codes, which is how found classes are numbered. Black and white are classes like any other.
 COLOURS = np.uint8([(0, 0, 0), (0, 0, 142), (70, 130, 180), (128, 64, 128), (250, 170, 30), (255, 255, 255)])
+# pix2pix's facades use a rainbow, in which a blend of two classes is often the colour of a third.
+RAINBOW = [(0, 0, 2), (0, 0, 3), (0, 1, 3), (0, 2, 3), (0, 3, 3), (1, 3, 2)]
+FACADE_COLOURS = 85 * np.uint8(RAINBOW + [colour[::-1] for colour in RAINBOW])
 SPLITS = {"train": range(3), "val": range(3, 5)}
 
 
@@ -70,11 +74,46 @@ def test_side_by_side_jpegs_are_read_in_either_direction(tmp_path, order):
     assert_read_rightly(load_pairs(tmp_path), share=0.95)
 
 
-@pytest.mark.parametrize("columns", [("annotation", "image"), ("imageA", "imageB")])
+@pytest.mark.parametrize("quality", [75, 95])
+def test_every_class_is_found_in_jpegs_with_small_regions(tmp_path, quality):
+    (tmp_path / "train").mkdir()
+    streets = [draw_street(seed) for seed in range(8)]
+    for seed, street in enumerate(streets):
+        joined = np.hstack([street.painting, FACADE_COLOURS[street.labels]])
+        Image.fromarray(joined).save(tmp_path / f"train/{seed}.jpg", quality=quality)
+    pairs = load_pairs(tmp_path)
+    assert len(pairs.brushes) == len(FACADE_COLOURS)
+    read = np.array([draw_labels(np.array(label), pairs.brushes) for label in pairs["train"]["label"]], int)
+    assert (abs(read - FACADE_COLOURS[[street.labels for street in streets]]).max(3) < 12).mean() > 0.98
+
+
+def test_photographs_without_labels_are_not_taken_for_pairs(tmp_path):
+    (tmp_path / "train").mkdir()
+    with pytest.raises(BotRossError, match="has no pairs"):
+        load_pairs(tmp_path)
+    for seed in range(3):
+        corners = np.random.default_rng(seed).integers(0, 256, (3, 6, 3), np.uint8)
+        Image.fromarray(corners).resize((512, 256)).save(tmp_path / f"train/{seed}.jpg")
+    with pytest.raises(BotRossError, match="look like photographs"):
+        load_pairs(tmp_path)
+
+
+def test_subfolders_are_read_unless_they_are_hidden(tmp_path):
+    for path in [*spade(tmp_path).glob("*/*")]:
+        for folder in (path.parent / "bonn", path.parent / ".thumbnails"):
+            folder.mkdir(exist_ok=True)
+            path.copy_into(folder)
+        path.unlink()
+    assert_read_rightly(load_pairs(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "columns", [("annotation", "image"), ("imageA", "imageB"), ("semantic_mask", "image", "instance_mask")]
+)
 def test_a_hub_data_set_needs_only_two_columns_of_images(tmp_path, columns):
-    features = datasets.Features(dict.fromkeys(columns, datasets.Image()))
+    features = datasets.Features(dict.fromkeys(sorted(columns), datasets.Image()))
     for split, indices in zip(("train", "validation"), SPLITS.values(), strict=True):
-        rows = [dict(zip(columns, (label(index, "L"), photo(index)), strict=True)) for index in indices]
+        rows = [dict(zip(columns, (label(index, "L"), photo(index), label(9, "L")), strict=False)) for index in indices]
         datasets.Dataset.from_list(rows, features).to_parquet(tmp_path / f"data/{split}-00000-of-00001.parquet")
     assert_read_rightly(load_pairs(tmp_path))
 
