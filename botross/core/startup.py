@@ -31,6 +31,7 @@ def begin() -> None:
 def settle() -> None:
     """For a server that has loaded: collect garbage as usual, but skip what exists by now, which takes 0.3 s a pass."""
     gc.freeze()
+    atexit.register(gc.unfreeze)  # or extension modules report their frozen objects as leaks
     gc.set_threshold(*_USUAL_THRESHOLD)
 
 

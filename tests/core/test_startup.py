@@ -27,6 +27,21 @@ def test_threads_share_one_heap_unless_the_user_asks_for_more(monkeypatch, asked
     assert report.count("Arena ") == heaps
 
 
+SETTLES = """
+import atexit, gc
+from botross.core import startup
+
+atexit.register(lambda: print(gc.get_freeze_count()))
+startup.settle()
+print(gc.get_freeze_count())
+"""
+
+
+def test_a_server_leaves_nothing_frozen_for_extensions_to_report_as_leaks():
+    serving, leaving = map(int, subprocess.check_output([sys.executable, "-c", SETTLES]).split())
+    assert serving > leaving == 0
+
+
 EXITS = """
 import atexit, sys, threading, time
 from botross.core import startup
