@@ -52,8 +52,9 @@ def test_a_colour_mask_of_an_ordinary_photo_size_trains_on_its_nine_classes(tmp_
 def test_sixteen_pictures_get_a_map_with_their_likes_nearest():
     greys = [Image.new("L", (8, 6), level) for level in (*range(8), *range(240, 248))]
     pictures = explorer_page(find_themes(greys))["pictures"]
-    assert sorted(each["index"] for each in pictures) == list(range(16))
-    assert all(pictures[cell]["index"] // 8 == each["index"] // 8 for each in pictures for cell in each["nearest"])
+    indices = [int(each["name"].removeprefix("picture ")) - 1 for each in pictures]
+    assert sorted(indices) == list(range(16))
+    assert all(indices[near] // 8 == indices[cell] // 8 for cell in range(16) for near in pictures[cell]["nearest"])
 
 
 @pytest.mark.parametrize("count", [5, 20_000])

@@ -101,7 +101,7 @@ def test_an_endpoint_has_its_functions_names_and_defaults(http, name):
     expected = {each.name: None if each.default is each.empty else each.default for each in declared}
     listed = http.get("/info").json()["named_endpoints"][f"/{name}"]["parameters"]
     offered = {each["parameter_name"]: each["parameter_default"] for each in listed}
-    for only_one_side in ("self", "device", "progress", "mood_from", "palette", "format"):
+    for only_one_side in ("self", "painter", "device", "progress", "mood_from", "palette", "format"):
         expected.pop(only_one_side, None)
         offered.pop(only_one_side, None)
     assert offered == expected
