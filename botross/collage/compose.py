@@ -53,7 +53,8 @@ def make_collage(
     guide = None if guide is None else load_image(guide, max_side=2048)
     options = CollageOptions(size or _default_size(guide), seed, cut, layout, piece_size, edges)
     size, random = (int(options.size[0]), int(options.size[1])), np.random.default_rng(options.seed)
-    collection, missing = open_collection(collection), []
+    collection = open_collection(collection)
+    missing: list[str] = []
     if sketch is not None:
         inventory = take_inventory(collection, progress)
         skipped = inventory.skipped

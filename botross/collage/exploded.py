@@ -38,7 +38,7 @@ def show_used(collage: Collage, name: str) -> Image.Image:
     size, used = (pixels.shape[1], pixels.shape[0]), np.zeros(pixels.shape[:2], np.uint8)
     for index, piece in pieces.items():
         visible = (collage.piece_map == index).view(np.uint8)
-        used |= cv2.warpAffine(visible, piece.transform(collage.image.size, size), size, flags=cv2.INTER_NEAREST)
+        used |= cv2.warpAffine(visible, piece.transform(collage.image.size, size), size, flags=cv2.INTER_NEAREST) > 0
     shown = np.where(used[..., None], pixels, pixels // 2)
     shown[outlines(used)] = PAPER
     return Image.fromarray(shown)

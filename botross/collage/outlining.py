@@ -90,7 +90,7 @@ def _open_sky(lab: Array) -> Array:
 def _background(lab: Array, known: Array) -> Array:
     """A guess at what lies behind: a mean of the nearest `known` colours, mostly from the same rows."""
     weighted = np.dstack([lab, np.ones(known.shape, np.float32)]) * known[..., None]
-    total = sum(cv2.blur(weighted, (4 * side + 1, side + 1)) / side**3 for side in (4, 12, 36, 108))
+    total = np.sum([cv2.blur(weighted, (4 * side + 1, side + 1)) / side**3 for side in (4, 12, 36, 108)], 0)
     return total[..., :3] / (total[..., 3:] + 1e-12)
 
 

@@ -155,7 +155,7 @@ def _slender_trunk(trunk: Array, foliage: Array, random: np.random.Generator) ->
     height, width = trunk.shape
     shape = trunk | (np.maximum.accumulate(trunk[::-1])[::-1] & _grown(trunk, 0.2) & foliage)
     depth, rise = distance_to(~shape), (_foot(trunk) - np.arange(height)[:, None]) / shape.any(1).sum()
-    down, across = np.indices(trunk.shape, np.float32)
+    across, down = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32))
     across += 0.008 * height * smooth_noise((width, height), (2, height // 35 + 2), random)
     slender = shape & (depth > 0.75 * rise.clip(0, 1) ** 0.6 * (depth.max() - 1.5))
     return cv2.remap(slender.view(np.uint8), across, down, cv2.INTER_NEAREST).view(bool) if depth.max() > 2 else shape

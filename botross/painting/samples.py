@@ -26,7 +26,7 @@ def _patches(painter: Painter, seed: int, size: tuple[int, int]) -> Labels:
     usual = painter.colourist.layouts.mean(0).astype(float) + 1e-6  # (brushes, bands from top to bottom)
     centres = rng.random((_PATCHES, 2))
     bands = usual.T[(centres[:, 0] * usual.shape[1]).astype(int)]
-    ids = np.uint8([rng.choice([brush.id for brush in painter.brushes], p=band / band.sum()) for band in bands])
+    ids = np.array([rng.choice([brush.id for brush in painter.brushes], p=band / band.sum()) for band in bands])
     rows, columns = np.ogrid[:height, :width]
     distances = [np.maximum(abs(rows / height - y), abs(columns / width - x)) for y, x in centres]
-    return ids[np.argmin(distances, 0)]
+    return ids.astype(np.uint8)[np.argmin(distances, 0)]

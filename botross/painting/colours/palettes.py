@@ -107,6 +107,6 @@ class Colourist:
 
 def _parse(colour: str) -> NDArray[np.float32]:
     try:
-        return np.array(ImageColor.getrgb(colour)[:3], np.float32) / 255
+        return np.array(ImageColor.getrgb(colour)[:3], np.float32) / np.float32(255)
     except ValueError:
         raise BotRossError(f"{colour!r} is not a colour; write it like #ff8800 or orange") from None

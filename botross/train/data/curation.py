@@ -41,7 +41,8 @@ def curated_bank(brushes: Sequence[Brush], palettes: Palette, layouts: Layout) -
         odds = _SCHEMES["snow" if shares["snow"] > 0.05 else "sea" if shares["sea"] > 0.1 else "land"]
         nearby = [schemes[index] for index in nearest_layouts(layouts[: len(schemes)], layout, names)[:8]]
         schemes.append(min(odds, key=lambda scheme: (nearby.count(scheme) + rng.random()) / odds[scheme]))
-        palette = _scheme(colourist, *schemes[-1].split("/"), take=int(rng.integers(1, 1000)))
+        light, land = schemes[-1].split("/")
+        palette = _scheme(colourist, light, land, take=int(rng.integers(1, 1000)))
         painting = own[nearest_layouts(known, layout, names)[0]]
         closeness = np.exp(-np.square(painting - palette).mean((1, 2), keepdims=True) / 0.025)
         bank.append(palette + 0.6 * closeness * (painting - palette))

@@ -62,7 +62,7 @@ def _draw_thing(canvas: LabelCanvas, brush: str, x: float, foot: float, rng: np.
         for across, down in rng.normal(0, 0.5 * crown, (rng.integers(4), 2)):
             canvas.oval(brush, x + across * canvas.aspect, top + down, 0.65 * crown, 0.6 * crown)
     elif brush == "cabin":
-        canvas.house(x, foot, size * 0.32, rng.choice([0, 0, 0.4, 0.7]))
+        canvas.house(x, foot, size * 0.32, float(rng.choice([0, 0, 0.4, 0.7])))
     elif brush == "trunk":
         canvas.stroke(brush, [(x, foot), (x + rng.normal(0, 0.03), foot - 0.8 * size)], rng.uniform(0.012, 0.05))
     elif brush == "fence":

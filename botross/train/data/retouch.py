@@ -71,7 +71,7 @@ def _without_sticks(painting: Pixels, labels: Labels) -> Pixels:
     grey = cv2.cvtColor(painting, cv2.COLOR_RGB2GRAY)
     lines = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, 9), np.uint8)) > 22
     open_sky = cv2.erode(_drawn_with(labels, _AIR).view(np.uint8), np.ones((9, 9), np.uint8))
-    sticks = cv2.dilate(lines & open_sky, np.ones((5, 7), np.uint8))
+    sticks = cv2.dilate(np.where(lines, open_sky, 0), np.ones((5, 7), np.uint8))
     return np.asarray(cv2.inpaint(painting, sticks, 4, cv2.INPAINT_TELEA), np.uint8)
 
 

@@ -102,8 +102,11 @@ class GanLoss:
             "generator/grid": _GRID_WEIGHT * (played.fake - without_grid(played.fake)).abs().mean(),
         }
         if self.options.retouch and self.options.unpaired:
-            drawn = (part[self.options.paired :] for part in (played.fake, batch.indices, batch.palette, batch.place))
-            losses["generator/stray"] = self.options.stray_weight * stray_error(*drawn, names=self.names)
+            parts = (played.fake, batch.indices, batch.palette, batch.place)
+            fake, indices, palette, place = (part[self.options.paired :] for part in parts)
+            losses["generator/stray"] = self.options.stray_weight * stray_error(
+                fake, indices, palette, place, self.names
+            )
         if features:
             losses["generator/features"] = self.options.feature_weight * torch.stack(features).sum()
             losses["generator/brush"] = self.options.brush_weight * _unrecognised(reading, played.fake_coverage)

@@ -103,7 +103,7 @@ def _show_themes(studio: Studio, picker: Picker, features: gr.Radio, explorer: g
     triggers = [studio.arrival, features.input, *picker.changes]
     answer_or_queue(triggers, show, [sent, features, *picker.inputs], [explorer, sent])
     explorer.select(sharpen, inputs, explorer, **QUICK)
-    studio.send_events(explorer, inputs, lambda *values: (picture := open_picture(*values)) and picture.source)
+    studio.send_events(explorer, inputs, lambda *values: picture.source if (picture := open_picture(*values)) else None)
 
 
 def _as_shown(picker: Picker, view: View, *choice: Any) -> tuple[Study, Analysis]:
@@ -130,7 +130,7 @@ def _add_exports(studio: Studio, picker: Picker, explorer: gr.HTML) -> None:
         return analysis.collection.subset(theme.members, f"Theme: {theme.title}")
 
     inputs, archive = [explorer, *picker.inputs], gr.File(visible=False)
-    slow = SLOW | {"show_progress": "minimal", "show_progress_on": explorer}
+    slow: dict[str, Any] = SLOW | {"show_progress": "minimal", "show_progress_on": explorer}
     with gr.Row(elem_classes="send-row"):
         # The zip is made and saved in one click, so that no link outlives what is on screen.
         exported = gr.Button("Export the tables and report", size="sm", elem_classes="once").click

@@ -46,7 +46,7 @@ def build_taste(picker: Picker) -> None:
         load = gr.UploadButton("Load my picks", size="sm", min_width=110)
 
     def ask(may_work: bool, tasting: Tasting, *choice: Any) -> Any:
-        idle = {board: gr.update(results="null"), **{save: gr.update(visible=False) for save in saves}}
+        idle: dict[Any, Any] = {board: gr.update(results="null"), **{save: gr.update(visible=False) for save in saves}}
         if not tasting:
             return gr.skip()
         try:

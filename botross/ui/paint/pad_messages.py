@@ -76,11 +76,11 @@ class Mark(BaseModel):
 
 class Look(BaseModel):
     seed: Seed = PaintOptions.seed
-    mood: str = Field(PaintOptions.mood, max_length=64)
-    picture: Base64Bytes | None = Field(None, max_length=100_000)
+    mood: str = Field(default=PaintOptions.mood, max_length=64)
+    picture: Base64Bytes | None = Field(default=None, max_length=100_000)
     """A small picture whose mood is wanted instead."""
-    colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] = Field({}, max_length=256)
-    palette: list[tuple[Colour, Colour] | None] | None = Field(None, max_length=256)
+    colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] = Field(default={}, max_length=256)
+    palette: list[tuple[Colour, Colour] | None] | None = Field(default=None, max_length=256)
     """The colours chosen for this take, before `colours`. The server chooses whatever is missing."""
 
 

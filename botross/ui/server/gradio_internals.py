@@ -32,7 +32,8 @@ class GuardedBlocks(gr.Blocks):
             if body.fn_index is not None and self.is_full(get_fn(self, None, body).concurrency_id):
                 return False, str(BusyError()), "queue_full"
             if "x-check-files" in request.headers and (expired := _expired_files(body.data)):
-                raise HTTPException(410, expired)  # gradio_internals.js uploads them again.
+                # FastAPI sends any detail as JSON, and gradio_internals.js then uploads these files again.
+                raise HTTPException(410, expired)  # type: ignore[arg-type]
             return await admit(body, request, username)
 
         self._queue.push = push  # type: ignore[method-assign]

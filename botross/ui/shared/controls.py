@@ -14,7 +14,7 @@ def control(options: type[Options], name: str, **settings: Any) -> Any:
     if option.kind is bool:
         return gr.Checkbox(**settings)
     if option.choices:
-        return gr.Radio(**{"choices": list(option.choices)} | settings)
+        return gr.Radio(settings.pop("choices", list(option.choices)), **settings)
     if option.limits and option.step:
         return gr.Slider(*option.limits, step=option.step, **settings)
     return gr.Number(**settings)
