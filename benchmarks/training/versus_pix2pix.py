@@ -1,6 +1,6 @@
 """Train ours and pix2pix from scratch on drawn house fronts, giving pix2pix four times the compute.
 
-python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 180
+python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 120
 python -m benchmarks.training.versus_pix2pix score runs/streets
 """
 
@@ -35,7 +35,7 @@ app = typer.Typer()
 @app.command()
 def train(
     output: Path,
-    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 180,
+    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 120,
     only: Annotated[str | None, typer.Option(help="Train just ours, or just pix2pix.")] = None,
 ) -> None:
     """Train both, and save what each paints from the held-out label maps."""

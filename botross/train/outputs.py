@@ -26,12 +26,12 @@ _COMPOSED_SEEDS = (14, 9, 26)
 
 
 def save_previews(run: Path, paint: Callable[[Labels], Image.Image], data: TrainingSet, step: int) -> None:
-    """A Blob / Bob / Bot sheet of validation pairs, and for landscapes a strip of crude sketches."""
+    """A sheet of four pairs beside the model's pictures, and for landscapes a strip of crude sketches."""
     samples = [*data.held_out, *data.fitted][:4]
     rows = [
         (draw_labels(each.labels, data.brushes), Image.fromarray(each.painting), paint(each.labels)) for each in samples
     ]
-    sheet = contact_sheet([tile for row in rows for tile in row], 3, 448, ("Blob", "Bob", "Bot"))
+    sheet = contact_sheet([tile for row in rows for tile in row], 3, 448, ("Labels", "Real", "Painted"))
     save_image(sheet, run / "previews" / f"pairs-{step:07}.jpg")
     if is_landscape(data.brushes):
         crude = [paint(compose_sketch(seed)) for seed in _COMPOSED_SEEDS]

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
+from botross.core.brushes import is_landscape
 from botross.painting.colours.layouts import Layout
 from botross.painting.colours.palettes import Colourist, Palette
 from botross.painting.enlarger import Enlarger
@@ -18,6 +19,7 @@ from botross.train.data.curation import HIGHLIGHTS, curated_bank
 from botross.train.data.samples import palette_bank
 from botross.train.enlarging import train_enlarger
 from botross.train.evaluate import validation
+from botross.train.gan.exact import ExactLoss
 from botross.train.gan.loss import GanLoss, real_pixels
 from botross.train.gan.step import Objective, TrainStep
 from botross.train.gan.tuning import AnchoredLoss, freeze_shapes
@@ -57,6 +59,8 @@ class PainterRecipe:
         if options.keep_shapes:
             freeze_shapes(generator)
             objective = AnchoredLoss(self.gan_loss, generator.to(self.device), options.anchor_weight)
+        elif not is_landscape(plan.data.brushes):
+            objective = ExactLoss(self.gan_loss)
         self.train_step = TrainStep(accelerator, generator, objective)
         if options.compile and self.device.type == "cuda":
             self.train_step.generator = torch.compile(self.train_step.generator, dynamic=False)

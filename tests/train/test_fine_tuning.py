@@ -11,6 +11,7 @@ from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.train.data.training_set import TrainingSet
 from botross.train.evaluate import validation
+from botross.train.gan.loss import real_pixels
 from botross.train.loop import Trainer
 from botross.train.models import public_name
 from botross.train.options import PRESETS, for_fine_tuning
@@ -61,6 +62,20 @@ def test_with_other_classes_every_layer_trains_and_those_that_fit_are_kept(start
     ]
     assert all(weight.requires_grad for weight in generator.parameters())
     assert torch.equal(generator.to_pixels.weight, start.generator.to_pixels.weight)
+
+
+def test_only_classes_of_ones_own_are_held_to_the_real_pixels_and_not_where_those_are_left_out(data, tmp_path):
+    def losses(pairs, painted):
+        recipe = Trainer(tmp_path, PRESETS["smoke"], pairs).recipe
+        objective, batch = recipe.train_step.objective, recipe.batches(0)[0]
+        batch.kept[:, :8] = False
+        played = objective.play(lambda *_: painted(real_pixels(batch), batch.kept[:, None]), batch)
+        return objective.generator_losses(objective.critic, played, torch.tensor(1))
+
+    own = replace(data, brushes=[replace(brush, name=f"class {brush.id}") for brush in BRUSHES])
+    assert "generator/pixels" not in losses(data, lambda real, kept: real)
+    assert losses(own, lambda real, kept: real * kept)["generator/pixels"] == 0
+    assert losses(own, lambda real, kept: real.roll(4, 3))["generator/pixels"] > 0.1
 
 
 def test_the_validation_score_prefers_displaced_grain_to_blur(start, data, tmp_path, monkeypatch):
