@@ -80,6 +80,7 @@ class Generator(nn.Module):
         softening: How far its output is blurred, from 0 to 1.
         degrid: Whether its output is cleared of patterns that repeat every two pixels.
         highlights: The palest level that moods and chosen colours ask of it.
+        variety: How many of the palettes that suit a sketch best may be its first take.
     """
 
     palette_bank: Tensor
@@ -96,17 +97,19 @@ class Generator(nn.Module):
         softening: float = 0,
         degrid: bool = False,
         highlights: float = 1,
+        variety: int = 1,
     ) -> None:
         super().__init__()
         w2, w4, w8, w16, w32 = widths
         blocks = blocks or [[w16], [w32] * 2, [w16] * 4, [w8] * 2, [w8] * 2, [w4] * 2, [w2] * 2]
         self.settings: dict[str, Any] = {"brushes": brushes, "widths": widths, "side": side, "palettes": palettes}
         self.settings |= {"blocks": blocks, "emphasis": emphasis, "softening": softening, "degrid": degrid}
-        self.settings |= {"highlights": highlights}
+        self.settings |= {"highlights": highlights, "variety": variety}
         self.brushes = tuple(Brush(*brush) for brush in brushes)
         self.names, self.widths, self.side = [brush.name for brush in self.brushes], tuple(widths), side
         self.blocks = tuple(tuple(level) for level in blocks)
-        self.emphasis, self.softening, self.degrid, self.highlights = emphasis, softening, degrid, highlights
+        self.emphasis, self.softening, self.degrid = emphasis, softening, degrid
+        self.highlights, self.variety = highlights, variety
         self.register_buffer("palette_bank", torch.full((palettes, len(brushes), 2, 3), 0.5))
         self.register_buffer("layout_bank", torch.zeros(palettes, len(brushes), LAYOUT_BANDS))
 

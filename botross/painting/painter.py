@@ -50,7 +50,7 @@ class Painter:
         if MOODS["summer"].keys().isdisjoint(generator.names):  # a named mood is only colours for sky, grass and so on
             self.moods = ("auto",)
         palettes, layouts = (bank.float().cpu().numpy() for bank in (generator.palette_bank, generator.layout_bank))
-        self.colourist = Colourist(self.brushes, palettes, layouts, generator.highlights)
+        self.colourist = Colourist(self.brushes, palettes, layouts, generator.highlights, generator.variety)
 
     @classmethod
     def from_pretrained(cls, model: str | Path | None = None, device: torch.device | str | None = None) -> Self:

@@ -15,7 +15,7 @@ from botross.painting.generator import Generator
 from botross.painting.painter import Painter
 from botross.train import checkpoint, outputs
 from botross.train.data.batches import Batches
-from botross.train.data.curation import HIGHLIGHTS, curated_bank
+from botross.train.data.curation import HIGHLIGHTS, VARIETY, curated_bank
 from botross.train.data.samples import palette_bank
 from botross.train.enlarging import train_enlarger
 from botross.train.evaluate import validation
@@ -74,7 +74,8 @@ class PainterRecipe:
         options, template = self.plan.options, self.plan.template
         brushes = [(brush.name, brush.id, brush.colour) for brush in self.plan.data.brushes]
         settings: dict[str, Any] = {"brushes": brushes, "widths": options.widths, "blocks": options.blocks}
-        settings |= {"side": options.side, "palettes": palettes, "highlights": self.colourist.highlights}
+        settings |= {"side": options.side, "palettes": palettes}
+        settings |= {"highlights": self.colourist.highlights, "variety": self.colourist.variety}
         generator = Generator(**(template.generator.settings if template else {}) | settings)
         if like:  # with other brushes, the layers that read the sketch may not fit, and start afresh
             own = generator.state_dict()
@@ -114,4 +115,4 @@ def _colours(plan: Plan) -> tuple[tuple[Palette, Layout], Colourist]:
         return own, Colourist(brushes, *own, start.generator.highlights if start and plan.options.keep_shapes else 1)
     curated = curated_bank(brushes, *own)
     palettes, layouts = (np.concatenate(both) for both in zip(curated, own, strict=True))
-    return curated, Colourist(brushes, palettes, layouts, HIGHLIGHTS)
+    return curated, Colourist(brushes, palettes, layouts, HIGHLIGHTS, VARIETY)

@@ -19,6 +19,9 @@ AIR_AND_WATER = ("sky", "cloud", "sun", "mountain", "snow", "lake", "river", "wa
 _GOLDEN_ANGLE = 2.39996  # steps of this angle never come close to the last few
 _ONE_BRUSH = 0.97
 _KNEE = 0.55
+# The widest gap between a chosen colour's channels. Asked for more, the generator paints a flat shape.
+_MOST_CHROMA = {"sky": 0.65, "sun": 0.8, "cabin": 0.34, "cloud": 0.26, "mountain": 0.24, "rock": 0.24, "snow": 0.24}
+_USUAL_MOST_CHROMA = 0.4
 
 
 def soft_highlights(colours: NDArray[np.float32], white: float) -> NDArray[np.float32]:
@@ -38,23 +41,29 @@ class Colourist:
 
     `highlights` below 1 holds moods and chosen colours back from white and from pure hues. A brush's colour is its
     region's mean, so the generator needs room on both sides of it for light and shade.
+    `variety` above 1 keeps similar sketches from all getting the same first take.
     """
 
-    def __init__(self, brushes: Sequence[Brush], palettes: Palette, layouts: Layout, highlights: float = 1) -> None:
+    def __init__(
+        self, brushes: Sequence[Brush], palettes: Palette, layouts: Layout, highlights: float = 1, variety: int = 1
+    ) -> None:
         self.names = [brush.name for brush in brushes]
-        self.palettes, self.layouts, self.highlights = palettes, layouts, highlights
+        self.palettes, self.layouts, self.highlights, self.variety = palettes, layouts, highlights, variety
         self.moods = {mood: self._mood(codes) for mood, codes in MOODS.items()}
 
     def for_layout(self, layout: Layout, take: int) -> Palette:
-        """The palette of the layout most like the sketch for take 0, of the next most like it for take 1, and so on.
+        """For take 0, the palette of one of the `variety` layouts most like the sketch. Each take goes one further.
 
         No layout is like a canvas of one brush, which gets the daytime moods in turn.
         """
-        if layout.sum(1).max() > _ONE_BRUSH:
+        largest_share = layout.sum(1).max()
+        if largest_share > _ONE_BRUSH:
             daytime = [palette for mood, palette in self.moods.items() if mood != "night"]
             return daytime[take % len(daytime)]
         nearest = nearest_layouts(self.layouts, layout, self.names)[:CANDIDATES]
-        return self.palettes[nearest[take % len(nearest)]]
+        # Steps of 2% differ between sketches, but seldom between one sketch and a JPEG of it, as a hash would.
+        first = int(largest_share / 0.02) % self.variety
+        return self.palettes[nearest[(first + take) % len(nearest)]]
 
     def named(self, mood: str, take: int) -> Palette:
         """A mood's colours. Take 0 is the mood as designed; later takes turn its hues and change its light."""
@@ -88,7 +97,8 @@ class Colourist:
         for name, colour in colours.items():
             if name not in self.names:
                 raise BotRossError(f"There is no brush called {name!r}; choose from {', '.join(self.names)}")
-            palette[self.names.index(name)] = self._paintable(_parse(colour), name)
+            paintable = self._paintable(_parse(colour), name)
+            palette[self.names.index(name)] = _muted(paintable, name) if self.highlights < 1 else paintable
         return palette
 
     def _mood(self, codes: Mapping[str, str]) -> Palette:
@@ -103,6 +113,13 @@ class Colourist:
         """Only the sun may be as bright as a highlight."""
         white = (1 + self.highlights) / 2 if brush == "sun" else self.highlights
         return soft_highlights(np.maximum(colour, (1 - white) * colour.max()), white)
+
+
+def _muted(colour: NDArray[np.float32], brush: str) -> NDArray[np.float32]:
+    """A vivid colour as the mean of a thing of that hue, which also has shadows and highlights: greyer and darker."""
+    kept = min(_MOST_CHROMA.get(brush, _USUAL_MOST_CHROMA) / max(float(np.ptp(colour)), 1e-6), 1)
+    lightness = colour @ LUMA
+    return np.asarray(kept * colour + (1 - kept) * min(0.9 * lightness, 0.45), np.float32)
 
 
 def _parse(colour: str) -> NDArray[np.float32]:

@@ -15,7 +15,7 @@ from botross.painting.colours.palettes import AIR_AND_WATER, Colourist, Palette
 from botross.sketches.blanks import spread
 from botross.train.data.doodles import random_doodle
 
-HIGHLIGHTS = 0.88  # the palest level in a mood; see `Colourist`
+HIGHLIGHTS, VARIETY = 0.88, 8  # see `Colourist`
 DOODLES = 300
 
 # For each kind of scene, the schemes as "the light's mood/the land's mood", and how often each is used.
