@@ -62,6 +62,7 @@ def open_page(browser, space):
     """`open_page(address, phone=False, dark=False)` is a new visitor. Script errors and outside requests fail.
 
     With `framed=True` the app is shown as on a Space, and the result is its frame, whose `page` is the outer page.
+    `script` runs before the page's own.
     """
     contexts, faults = [], []
 
@@ -70,7 +71,7 @@ def open_page(browser, space):
         if address.scheme.startswith("http") and address.hostname != "127.0.0.1":
             faults.append(request.url)
 
-    def visit(address, *, phone=False, dark=False, framed=False):
+    def visit(address, *, phone=False, dark=False, framed=False, script=";"):
         width, height = (390, 664 if framed else 844) if phone else (1280, 800)
         context = browser.new_context(
             viewport={"width": width, "height": height},
@@ -79,6 +80,7 @@ def open_page(browser, space):
             color_scheme="dark" if dark else "light",
         )
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(script)
         contexts.append(context)
         page = context.new_page()
         page.on("pageerror", faults.append)

@@ -115,10 +115,9 @@ def build(studio: Studio) -> None:
 
 
 def _arguments(
-    size: str | None, seed: int | None, cut: Cut, layout: Layout, piece_size: PieceSize, edges: Edges, guide: str | None
+    size: str | None, seed: int, cut: Cut, layout: Layout, piece_size: PieceSize, edges: Edges, guide: str | None
 ) -> dict[str, Any]:
     sides = parse_size(size) if size and size.strip() else None
-    seed = DEFAULTS.seed if seed is None else seed
     return dict(size=sides, seed=seed, cut=cut, layout=layout, piece_size=piece_size, edges=edges, guide=guide)  # noqa: C408
 
 

@@ -88,6 +88,9 @@ function latest(kind) {
 
 const remixed = (changes) => ({ ...work.look, ...changes, palette: null });
 
+/** Asks for a sketch to start from. */
+const askToStart = (action, request) => withStatus("Sketching…", ask(action, request, { signal: latest("start") }));
+
 function begin({ sketch, guessed }, seed = 0) {
   change({ drawing: new Drawing({ sketch }), look: remixed({ seed }) });
   setHint(guessed ? GUESSED : "");
@@ -251,14 +254,14 @@ const actions = {
     change({ drawing: new Drawing({ sketch: setup.empty }).resized(width, height) });
   },
   shape: (size) => change({ drawing: work.drawing.resized(...size.split("x").map(Number)) }),
-  scene: async (index) => begin(await ask("scene", Number(index), { signal: latest("start") })),
+  scene: async (index) => begin(await askToStart("scene", Number(index))),
   async surprise() {
     const { width, height } = work.drawing.sketch;
-    begin(await ask("surprise", { width, height, seed: newSeed() }, { signal: latest("start") }), newSeed());
+    begin(await askToStart("surprise", { width, height, seed: newSeed() }), newSeed());
   },
   choose: (kind) => Object.assign($(".file"), { value: "", name: kind }).click(),
   take: () => change({ look: remixed({ seed: newSeed() }) }),
-  takes: showTakes,
+  takes: () => withStatus("Painting four takes…", showTakes()),
   close: closeOverlays,
   mood: (mood) => (latest("mood"), change({ look: remixed({ mood, picture: null }) })),
   uncolour: (name) => recolour(name, null),

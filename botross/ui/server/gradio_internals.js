@@ -10,7 +10,14 @@ const STOPPED = "The connection was lost for too long, so this was stopped. Plea
 const unfinishedEvents = new Set(), joinsUnderWay = new Set();
 const handlerOf = new Map(); // For each event, its handler's index.
 const latestJoins = new Map(); // For each handler, the promise of its latest event's id.
+const latestCancels = new Map(); // For each handler, a promise that its cancellations have all been answered.
 const uploadedAgain = new Map(); // The new path of each file that had expired.
+
+// A restarted app has other paths for the pictures that the page opens with, so these are kept too.
+JSON.stringify(gradio_config.components, (key, value) => {
+  if (key === "url" && value?.includes?.(FILE_ROUTE)) openingFiles.add(value);
+  return value;
+});
 
 window.fetch = (resource, options) => {
   const url = String(resource.url ?? resource), route = url.split("?")[0].split("/gradio_api/")[1];
@@ -36,6 +43,7 @@ function joinQueue(url, options) {
   }
 
   async function join() {
+    await latestCancels.get(handler); // A cancellation ends whichever of the handler's events is running when it arrives.
     let response = await post({ "X-Check-Files": "1" });
     if (response.status === 410) {
       await uploadAgain((await response.json()).detail);
@@ -80,10 +88,13 @@ async function uploadFiles(url, options) {
 }
 
 /** Gradio cannot cancel an event whose id it has not heard yet, and would leave it running. */
-async function cancelEvent(url, options) {
-  const body = JSON.parse(options.body);
-  body.event_id ??= await latestJoins.get(body.fn_index);
-  return persist(url, { ...options, body: JSON.stringify(body) });
+function cancelEvent(url, options) {
+  const body = JSON.parse(options.body), handler = body.fn_index;
+  const answer = Promise.resolve(body.event_id ?? latestJoins.get(handler)).then((event_id) =>
+    persist(url, { ...options, body: JSON.stringify({ ...body, event_id }) }),
+  );
+  latestCancels.set(handler, Promise.allSettled([latestCancels.get(handler), answer]));
+  return answer;
 }
 
 /** The messages about this page's events, until all have finished. Those that the server has lost end with an error. */

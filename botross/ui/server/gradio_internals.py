@@ -4,19 +4,30 @@ Gradio has no public way to check visitors' files, to bound each queue, or to te
 gradio_internals.js is its counterpart in the page.
 """
 
+import asyncio
 import os
 from typing import Any
 
 import gradio as gr
+from gradio import queueing
 from gradio.blocks import BlockFunction
 from gradio.context import LocalContext
 from gradio.route_utils import get_fn
+from gradio.utils import set_task_name
 from gradio_client.utils import is_file_obj, is_file_obj_with_meta, traverse
 from starlette.exceptions import HTTPException
 
 from botross.ui.server.limits import MAX_EVENTS, QUEUE_CAPACITY, BusyError
 from botross.ui.server.uploads import is_on_server, upload_folder, uploaded_file
 from botross.ui.shared.messages import shown_to_visitor
+
+
+def _name_once_started(task: asyncio.Task[Any], *parts: Any) -> None:
+    """Gradio cancels a job's task by name. Cancelled before its first step, it would hold its queue's slot for ever."""
+    task.get_loop().call_soon(set_task_name, task, *parts)
+
+
+queueing.set_task_name = _name_once_started
 
 
 class GuardedBlocks(gr.Blocks):
@@ -52,7 +63,9 @@ class GuardedBlocks(gr.Blocks):
         # A raw request that was written before an endpoint gained an option gets that option's default.
         inputs = [*inputs, *(getattr(block, "value", None) for block in block_fn.inputs[len(inputs) :])]
         with shown_to_visitor():
-            for block, value in zip(block_fn.inputs, inputs, strict=False):
+            for index, (block, value) in enumerate(zip(block_fn.inputs, inputs, strict=False)):
+                if value is None and isinstance(block, gr.Number | gr.Slider):
+                    inputs[index] = block.value  # An emptied number box means its default too.
                 # In JSON, a key "path" alone does not mean a file: it is also the name of a brush.
                 is_file = is_file_obj_with_meta if isinstance(block, gr.JSON) else is_file_obj
                 traverse(value, lambda file: uploaded_file(file["path"]), is_file)

@@ -6,6 +6,7 @@ const ON_SHOW = `a[download][href*="${FILE_ROUTE}"], .picture-input img[src*="${
 // Both are keyed by the file's path on the server. A copy is a promise of a Blob, or of null if it could not be had.
 const uploads = new Map(), copies = new Map();
 const buttonFiles = new Map(); // The URL that each of Gradio's download buttons offers, which its markup does not show.
+const openingFiles = new Set(); // The URLs of the files that the page opens with, in any tab.
 
 const pathOf = (url) => decodeURIComponent(url.split(FILE_ROUTE)[1].split("?")[0]);
 const keptFile = (path) => uploads.get(path) ?? copies.get(path);
@@ -17,13 +18,18 @@ function keepFile(url) {
 }
 
 function keepFilesOnShow() {
-  const urls = [...document.querySelectorAll(ON_SHOW)].map((node) => node.href ?? node.src).concat(...buttonFiles.values());
+  const urls = [...document.querySelectorAll(ON_SHOW)].map((node) => node.href ?? node.src).concat(...buttonFiles.values(), ...openingFiles);
   const onShow = new Set(urls.map(pathOf));
   for (const path of copies.keys()) if (!onShow.has(path)) copies.delete(path);
   urls.forEach(keepFile);
 }
 setInterval(keepFilesOnShow, 1000 * Math.min(5, SETTINGS.fileSeconds / 4));
 document.addEventListener("visibilitychange", keepFilesOnShow);
+
+addEventListener("error", async ({ target }) => {
+  const blob = target.matches?.(`img[src*="${FILE_ROUTE}"]`) && (await keptFile(pathOf(target.src)));
+  if (blob) target.src = URL.createObjectURL(blob);
+}, true);
 
 /** Hands the visitor a Blob as a download. */
 function save(blob, name) {

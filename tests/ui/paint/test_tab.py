@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import sys
 from types import SimpleNamespace
 
@@ -19,12 +20,15 @@ from botross.data.examples import list_examples
 from botross.sketches.blanks import empty_landscape
 from botross.sketches.reading import read_sketch
 from botross.ui.paint.pad_messages import pack_sketch
+from botross.ui.self_painted import OPENING_PICTURE
 from botross.ui.shared.picture_input import picture_input
 from botross.ui.shared.studio import Studio
 
 SKY, GRASS, MOUNTAIN, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "grass", "mountain", "pine", "cabin", "lake"))
 RELEASED_IDS = (3, 201, 17, 205, 203, 204, 206, 5, 18, 10, 14, 53, 202, 26, 22, 61, 114, 27)
 """The brushes of version 0.1.0, by which it stored the visitor's work."""
+SHARE_SHEET = "shared = []; navigator.canShare = () => true; navigator.share = async (it) => shared.push(...it.files)"
+"""Chromium has none on Linux."""
 
 
 def build_other(studio):
@@ -86,7 +90,7 @@ def download(page, name):
 
 
 def choose(page, name, file):
-    with page.expect_file_chooser() as event:
+    with getattr(page, "page", page).expect_file_chooser() as event:  # A frame's events are its page's.
         press(page, name)
     event.value.set_files(file)
 
@@ -183,7 +187,40 @@ def test_strokes_become_things_and_none_is_lost_with_the_connection(address, rel
         assert painting(page).shape[:2] == pytest.approx(shape, rel=0.01)
 
 
-def test_a_phone_in_a_spaces_frame_shows_it_all_and_draws_by_touch(address, open_page):
+def test_a_failed_first_request_and_a_hung_server_are_shown_and_tried_again(address, open_page):
+    page = open_page(address)
+    page.clock.install()
+    for action in ("paint", "moods"):
+        page.route(f"**/pad/{action}", lambda route: route.abort(), times=1)
+    page.reload()
+    expect(page.locator("[data-value=night] .dot")).to_have_css("background-image", re.compile("gradient"))
+    before, status, banner = painting(page), page.locator(".status"), page.locator("#banner")
+
+    def hang_after(name):
+        page.route("**/pad/paint", lambda route: None, times=1)
+        with page.expect_request("**/pad/paint"):
+            press(page, name)
+        expect(status).to_contain_text("Painting")
+
+    hang_after("Pick from four")
+    page.clock.fast_forward(16_000)
+    expect(page.get_by_label("Take 4")).to_have_css("background-image", re.compile("url"))
+
+    hang_after("Night")
+    with page.expect_download() as saved:
+        press(page, "Download painting")
+        page.route("**/pad/paint", lambda route: route.abort())
+        page.clock.fast_forward(16_000)
+        expect(banner).to_contain_text("No connection")
+        page.clock.fast_forward(60_000)
+        assert banner.is_visible()
+        page.unroute("**/pad/paint")
+    assert painting(page).mean() < before.mean() - 20
+    assert np.abs(np.array(load_image(saved.value.path()).resize((448, 336))) - painting(page)).mean() < 8
+    expect(banner).to_be_hidden()
+
+
+def test_a_phone_in_a_spaces_frame_shows_it_all_and_draws_by_touch(address, open_page, tmp_path):
     frame = open_page(address, phone=True, dark=True, framed=True)
     frame.wait_for_function("innerHeight === 664 - 50")
     for selector in (".sketch", ".painting", ".brushes"):
@@ -205,7 +242,12 @@ def test_a_phone_in_a_spaces_frame_shows_it_all_and_draws_by_touch(address, open
 
     frame.get_by_role("button", name="Tall").scroll_into_view_if_needed()
     expect(frame.locator(".painting")).to_be_in_viewport(ratio=0.99)
-    press(frame, "Tall")
+    assert frame.locator(".painting-holder").bounding_box()["width"] == 390, "it hides what scrolls under it"
+    Image.open(OPENING_PICTURE).resize((300, 400)).save(tmp_path / "portrait.jpg")
+    choose(frame, "Upload a picture", tmp_path / "portrait.jpg")
+    expect(frame.locator(".hint")).to_contain_text("This is a guess")
+    for selector in (".sketch", ".painting"):
+        expect(frame.locator(selector)).to_be_in_viewport(ratio=0.99)
     assert frame.locator(".sketch").bounding_box()["width"] > 240
     frame.page.set_viewport_size({"width": 320, "height": 664})
     overflowing = "button => button.scrollWidth > button.clientWidth || button.getBoundingClientRect().right > 320"
@@ -315,15 +357,19 @@ def test_ways_to_start(address, open_page, tmp_path):
     assert 0.3 < (sketch(page) == opening[:, ::-1]).mean() < 1
 
 
-def test_the_replay_plays_and_saves(address, open_page, monkeypatch):
+def test_the_replay_plays_and_saves_and_a_phone_shares_it_and_the_painting(address, open_page, monkeypatch):
     monkeypatch.setattr("botross.painting.replay.clip.FRAMES", 12)
-    page = open_page(address)
+    page = open_page(address, phone=True, script=SHARE_SHEET)
     press(page, "Clear")
+    press(page, "Share")
+    assert page.wait_for_function("shared[0] && createImageBitmap(shared[0]).then(it => it.width)").json_value() == 1792
     press(page, "Watch it being painted")
     page.wait_for_function("document.querySelector('.replay video').currentTime > 0")
     with page.expect_download() as event:
         press(page, "Save the clip")
     assert event.value.path().read_bytes()[4:8] == b"ftyp"
+    press(page, "Share the clip")
+    page.wait_for_function("shared[1]?.type === 'video/mp4'")
     page.keyboard.press("Escape")
     expect(page.locator(".replay")).to_be_hidden()
 

@@ -176,6 +176,25 @@ def test_a_full_line_says_busy_and_a_visitor_who_leaves_frees_their_job(http, co
     assert not started.wait(0.3)
 
 
+def test_a_job_cancelled_as_it_leaves_the_queue_does_not_block_the_queue(http, config, monkeypatch):
+    (event,) = (each for each in config["dependencies"] if each["api_name"] == "endless")
+
+    def cancel_at_once(queue, *args):
+        """Gradio calls this between making a job's task and the task's first step."""
+        for task in queue._asyncio_tasks:
+            if task.get_name().startswith("hasty"):
+                task.cancel()
+
+    monkeypatch.setattr(gr.queueing.Queue, "broadcast_estimations", cancel_at_once)
+    for session in ("hasty", "patient"):
+        started.clear()
+        ended.clear()
+        join(http, event, [], session)
+        with http.stream("GET", "/queue/data", params={"session_hash": session}):
+            assert started.wait(30)
+        assert ended.wait(30)
+
+
 def test_old_files_go_with_their_folders_and_using_one_says_so(http, file_inputs):
     examples = set(upload_folder().iterdir())
     old, new, stray = download_path("old.png"), download_path("new.png"), upload_folder() / "stray"

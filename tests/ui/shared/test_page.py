@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from botross.core.images import load_image
 from botross.ui.server import resuming
 from botross.ui.server.jobs import job, progress
-from botross.ui.server.uploads import delete_old_files, saved_picture, upload_folder
+from botross.ui.server.uploads import delete_old_files, saved_picture
 from botross.ui.shared.picture_input import picture_input
 
 words, runs = queue.Queue(), []
@@ -44,6 +44,10 @@ def build(studio):
     )
     reciting = gr.Button("Recite").click(recite, None, log)
     gr.Button("Stop").click(None, cancels=reciting)
+    with gr.Tabs():
+        gr.Tab("Seen")
+        with gr.Tab("Unseen"):
+            gr.Image(Image.new("RGB", (9, 3)), elem_id="opening")
     gr.HTML("<p style='height: 2000px'></p>")
 
 
@@ -102,7 +106,7 @@ def test_a_job_goes_on_through_a_cut_and_ends_if_its_visitor_stays_away(address,
 
 
 def test_expired_files_still_work_and_a_job_stops_however_early(address, open_page, tmp_path):
-    page, earlier_files = open_page(address), set(upload_folder().iterdir())
+    page = open_page(address)
     for size in [(20, 10), (40, 30)]:
         Image.new("RGB", size).save(tmp_path / "my 100% photo.png")
         with page.expect_file_chooser() as chooser:
@@ -113,13 +117,16 @@ def test_expired_files_still_work_and_a_job_stops_however_early(address, open_pa
     expect(page.get_by_label("Log")).to_have_value("made")
     with page.expect_request_finished(lambda request: "made.png" in request.url):
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    page.wait_for_function("performance.getEntriesByType('resource').some(({ name }) => name.includes('image.webp'))")
 
-    delete_old_files(-1, kept=earlier_files)
+    delete_old_files(-1, kept=())  # As after a restart, the picture that the page opened with is gone too.
+    page.get_by_role("tab", name="Unseen").click()
+    expect(page.locator("#opening img")).to_have_js_property("naturalWidth", 9)
     press(page, "Measure")
     expect(page.get_by_label("Log")).to_have_value("(40, 30)")
     downloads = []
     page.on("download", lambda download: downloads.append(download))
-    page.get_by_role("button", name="Download").dblclick()
+    page.get_by_text("Download", exact=True).dblclick()
 
     held = []
     page.route("**/queue/join*", lambda route: held.append(route), times=1)

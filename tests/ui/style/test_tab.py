@@ -124,9 +124,11 @@ def test_a_visit_with_ones_own_pictures_a_cut_and_a_long_break(serve, open_page,
 
     delete_old_files(-1, kept=earlier_files)
     assert download(page) == ("stylized.png", (512, 342))
+    page.locator("#style").get_by_text("More options").click()
+    page.locator("#style").get_by_label("Seed").clear()
     button(page, "Paint it").click()
     wait_until(page, lambda: len(runs) == 3)
-    assert runs[2].photo == runs[0].photo
+    assert (runs[2].photo, runs[2].options) == (runs[0].photo, StyleOptions())
 
 
 def test_stop_ends_a_sent_pictures_run_and_claims_only_what_there_is(serve, open_page, runs):
@@ -152,6 +154,14 @@ def test_stop_ends_a_sent_pictures_run_and_claims_only_what_there_is(serve, open
 
     button(page, "Paint it").click()
     expect(status).to_contain_text("Painting…")
+    held = []
+    page.route("**/cancel", lambda route: held.append(route), times=1)
+    button(page, "Paint it").click()
+    wait_until(page, lambda: held)
+    page.wait_for_timeout(1000)  # Long enough for the next run to begin, which a late cancellation would then end.
+    with page.expect_request_finished(lambda request: request.url.endswith("/reset")):
+        held[0].continue_()
+    wait_until(page, lambda: (len(runs), runs.active) == (3, 1))
     page.goto("about:blank")
     wait_until(page, lambda: not runs.active)
 
