@@ -90,8 +90,8 @@ def main(
         facts = {name: record[name] for name in ("steps", "seconds")}
         print(json.dumps(facts | {"validation": record["validation"]["score"], "shape agreement": shapes}))
     columns["Bundled, through the filter"] = [woodblock(picture) for picture in columns["Bundled"]]
-    names = [*columns]
-    names = names[:2] + names[2:-2][-1:] + names[-2:] if len(names) > 5 else names
+    bundled, *snapshots, filtered = columns
+    names = [bundled, *dict.fromkeys(snapshots[at] for at in (0, len(snapshots) // 2, -1)), filtered]
     tiles = [columns[name][row] for row in range(len(sketches)) for name in names]
     save_image(contact_sheet(tiles, len(names), 400, names), output / "fine-tuning.jpg")
 
