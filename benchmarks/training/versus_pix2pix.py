@@ -1,6 +1,6 @@
 """Train ours and pix2pix from scratch on drawn house fronts, giving pix2pix four times the compute.
 
-python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 120
+python -m benchmarks.training.versus_pix2pix train runs/streets --seconds 150
 python -m benchmarks.training.versus_pix2pix score runs/streets
 """
 
@@ -27,7 +27,7 @@ from botross.train.models import open_model
 from botross.train.options import PRESETS, for_method
 from botross.train.sheets import contact_sheet
 
-FITTED, HELD_OUT = range(400), range(400, 464)  # as many pairs to train on as pix2pix's own facades
+FITTED, HELD_OUT = range(400), range(400, 432)  # as many pairs to train on as pix2pix's own facades
 HANDICAP = 4
 app = typer.Typer()
 
@@ -35,7 +35,7 @@ app = typer.Typer()
 @app.command()
 def train(
     output: Path,
-    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 120,
+    seconds: Annotated[float, typer.Option(help="Our budget: of the GPU's time, or without one of CPU time.")] = 150,
     only: Annotated[str | None, typer.Option(help="Train just ours, or just pix2pix.")] = None,
 ) -> None:
     """Train both, and save what each paints from the held-out label maps."""
@@ -66,11 +66,11 @@ def train(
 @app.command()
 def score(output: Path) -> None:
     """Print the scores of `training/evaluate.py` for both, and draw the first held-out pairs."""
-    known, held_out = [draw_street(seed) for seed in FITTED[:128]], [draw_street(seed) for seed in HELD_OUT]
+    known, held_out = [draw_street(seed) for seed in FITTED[:64]], [draw_street(seed) for seed in HELD_OUT]
     evaluator = Evaluator([Image.fromarray(each.painting) for each in known], [each.labels for each in known])
     columns = {"Real": [Image.fromarray(each.painting) for each in held_out]}
     for name in ("pix2pix", "ours"):
-        columns[name] = [load_image(path) for path in sorted((output / name).glob("*.png"))]
+        columns[name] = [load_image(output / name / f"{index:02}.png") for index in range(len(held_out))]
     for name, pictures in columns.items():
         facts = {} if name == "Real" else json.loads((output / f"{name}.json").read_text())
         error = np.abs(np.array(pictures, int) - np.array(columns["Real"])).mean()

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 from botross.core.brushes import Brush, Labels, draw_labels
 from botross.core.images import size_at
 
-_GAP, _HEADING = 3, 26
+_GAP, _HEADING, _NAME_SIZE = 3, 26, 13
 OVERLAY_SIDE = 300
 _LEAST_NAMED = 0.015  # of the picture; a smaller region has no room for its name
 
@@ -40,11 +40,15 @@ def overlay_sheet(pairs: Sequence[tuple[str, Image.Image, Labels]], brushes: Seq
         for brush in brushes:
             if (ids == brush.id).mean() > _LEAST_NAMED:
                 depth = cv2.distanceTransform(np.pad(ids == brush.id, 1).view(np.uint8), cv2.DIST_L2, 3)
-                _write(overlay, brush.name, divmod(int(depth.argmax()), depth.shape[1])[::-1], "mm")
-        _write(small, caption, (4, 3), "la")
+                _write(overlay, brush.name, divmod(int(depth.argmax()), depth.shape[1])[::-1])
+        _write(small, caption, (0, 0))
         tiles += [small, overlay]
     return contact_sheet(tiles, min(len(tiles), 6), OVERLAY_SIDE)
 
 
-def _write(picture: Image.Image, text: str, place: tuple[int, int], anchor: str) -> None:
-    ImageDraw.Draw(picture).text(place, text, "white", anchor=anchor, font_size=13, stroke_width=2, stroke_fill="black")
+def _write(picture: Image.Image, text: str, centre: tuple[int, int]) -> None:
+    """Write `text` as near to `centre` as the picture's edges allow."""
+    draw = ImageDraw.Draw(picture)
+    reach = np.array([draw.textlength(text, font_size=_NAME_SIZE), _NAME_SIZE]) / 2 + 4
+    x, y = np.maximum(np.minimum(centre, picture.size - reach), reach)
+    draw.text((x, y), text, "white", anchor="mm", font_size=_NAME_SIZE, stroke_width=2, stroke_fill="black")
