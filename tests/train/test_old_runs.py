@@ -1,5 +1,6 @@
 """Runs that version 0.1 saved. Their weights were rounded before it saved them, so that the archive is small."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,15 @@ def difference(painter, old, picture):
 def has_its_moments(optimiser, steps):
     states = [(weight, optimiser.state[weight]) for group in optimiser.param_groups for weight in group["params"]]
     return all(state["exp_avg_sq"].shape == weight.shape and state["step"] == steps for weight, state in states)
+
+
+@pytest.mark.parametrize(("folder", "picture"), [("run", "trained.png"), ("polished", "polished.png")])
+def test_an_old_model_paints_the_same_picture_also_when_saved_again(old, folder, picture):
+    assert json.loads((old / folder / "model/generator/config.json").read_bytes())["format"] == 1
+    painter = Painter.from_pretrained(old / folder / "model", "cpu")
+    painter.save_pretrained(old / "again")
+    assert difference(painter, old, picture) < 1
+    assert difference(Painter.from_pretrained(old / "again", "cpu"), old, picture) < 1
 
 
 def test_an_old_checkpoint_paints_the_same_picture_and_goes_on(old, pairs_folder):
