@@ -10,6 +10,7 @@ import pytest
 import torch
 from PIL import Image
 
+from botross.core import runtime
 from botross.core.errors import BotRossError
 from botross.painting.painter import Painter
 from botross.train.data.pairs import load_pairs
@@ -19,9 +20,13 @@ from botross.train.options import PRESETS, PolishOptions
 from botross.train.outputs import read_record
 from botross.train.polish.polisher import Polisher
 
+SAME = 0.2
+"""In levels of 255. Rounding makes 0.1, and leaving out the softening or the de-gridding makes 0.3."""
+
 
 @pytest.fixture
-def old(tmp_path):
+def old(tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "has_fast_bf16", lambda device: False)  # the pictures were painted in single precision
     shutil.unpack_archive(Path(__file__).with_name("runs-0.1.tar.xz"), tmp_path / "old")
     return tmp_path / "old"
 
@@ -41,8 +46,8 @@ def test_an_old_model_paints_the_same_picture_also_when_saved_again(old, folder,
     assert json.loads((old / folder / "model/generator/config.json").read_bytes())["format"] == 1
     painter = Painter.from_pretrained(old / folder / "model", "cpu")
     painter.save_pretrained(old / "again")
-    assert difference(painter, old, picture) < 1
-    assert difference(Painter.from_pretrained(old / "again", "cpu"), old, picture) < 1
+    assert difference(painter, old, picture) < SAME
+    assert difference(Painter.from_pretrained(old / "again", "cpu"), old, picture) < SAME
 
 
 def test_an_old_checkpoint_paints_the_same_picture_and_goes_on(old, pairs_folder):
@@ -50,7 +55,7 @@ def test_an_old_checkpoint_paints_the_same_picture_and_goes_on(old, pairs_folder
     with pytest.raises(BotRossError, match="its pairs: 2, but now 6"):
         Trainer(old / "run", options, pairs_folder)
     trainer = Trainer(old / "run", options, old / "pairs")
-    assert difference(trainer.recipe.painter(), old, "trained.png") < 1
+    assert difference(trainer.recipe.painter(), old, "trained.png") < SAME
     trainer.train()
     assert all(has_its_moments(optimiser, 5) for optimiser in trainer.recipe.train_step.optimisers)
     assert read_record(old / "run/model")["steps"] == 5
@@ -63,7 +68,7 @@ def test_an_old_polish_paints_the_same_picture_and_goes_on(old, narrow_networks)
     with pytest.raises(BotRossError, match="its steps: 4, but now 9"):
         Polisher(old / "polished", start, samples, options, record | {"steps": 9})
     polisher = Polisher(old / "polished", start, samples, options, record)
-    assert difference(polisher.painter, old, "polished.png") < 1 < difference(polisher.painter, old, "trained.png")
+    assert difference(polisher.painter, old, "polished.png") < SAME < difference(polisher.painter, old, "trained.png")
     polisher.polish()
     assert has_its_moments(polisher.optimiser, 5)
     assert polisher.made.count == torch.tensor(8)
