@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 _USUAL_THRESHOLD = gc.get_threshold()
 _LOADING_THRESHOLD = 100_000  # new objects between collections
-_M_ARENA_MAX = -8  # from malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 def on_zero_gpu() -> bool:
@@ -23,9 +23,13 @@ def begin() -> None:
     """Call it before the large libraries are imported."""
     # Collecting garbage rarely saves half a second while they load.
     gc.set_threshold(_LOADING_THRESHOLD)
-    # glibc gives each thread a heap, which keeps the memory of the largest job that it ever ran. Share one instead.
-    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if platform.libc_ver()[0] == "glibc" and not any(name.startswith("MALLOC_") for name in os.environ):
+        mallopt = ctypes.CDLL(None).mallopt
+        # glibc gives each thread a heap, which keeps the memory of the largest job that it ever ran. Share one instead.
+        mallopt(_M_ARENA_MAX, 1)
+        # Keep a painting's working memory for the next one. Getting it from the system anew takes a tenth of the time.
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
 
 
 def settle() -> None:

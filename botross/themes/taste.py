@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from botross.core.errors import BotRossError
 from botross.data.collection import Collection
@@ -84,7 +84,7 @@ def next_pair(points: Floats, choices: Sequence[Choice], random: np.random.Gener
         raise BotRossError("Choosing a favourite takes at least two pictures.")
     few = random.permutation(len(points))[:12]
     scores = learn_scores(points, choices)[few]
-    odds = expit(scores[:, None] - scores)
+    odds = scipy.special.expit(scores[:, None] - scores)
     unseen = ~np.isin(few, choices)
     worth = (distances(points[few], points[few]) + 1e-9) * odds * (1 - odds) * (0.1 + np.outer(unseen, unseen))
     np.fill_diagonal(worth, -1)

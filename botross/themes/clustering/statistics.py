@@ -3,8 +3,7 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
+import scipy
 
 from botross.themes.geometry import Floats, Indices, centroids, one_hot, squared_lengths
 
@@ -59,9 +58,10 @@ def pair_statistics(apart: Floats, labels: Indices) -> dict[str, float]:
         members = np.flatnonzero(labels == cluster)
         rows = apart[members]
         if len(members) > 1:
-            inside = squareform(rows[:, members], checks=False)
+            inside = scipy.spatial.distance.squareform(rows[:, members], checks=False)
             diameter = max(diameter, inside.max())
-            widest_gap = max(widest_gap, linkage(inside, "single")[-1, 2])  # the spanning tree's longest edge
+            spanning_tree = scipy.cluster.hierarchy.linkage(inside, "single")
+            widest_gap = max(widest_gap, spanning_tree[-1, 2])  # its longest edge
         rows[:, members] = np.inf
         to_outside[members] = rows.min(1)
 

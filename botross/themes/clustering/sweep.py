@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+import scipy
 
 from botross.themes.clustering.kmeans import kmeans_plus_plus, refine
 from botross.themes.clustering.mixture import fit_mixture
@@ -80,7 +80,7 @@ def _kmeans(points: Floats, apart: Floats, start: Indices, seed: int) -> Indices
 def _tree(points: Floats, rule: str) -> Floats:
     if len(points) == 1:
         return np.empty((0, 4))
-    tree = linkage(pair_distances(points), rule)
+    tree = scipy.cluster.hierarchy.linkage(pair_distances(points), rule)
     tree[:, 2] = np.arange(len(tree))  # ranks for heights, so that ties cannot leave a cut short of k clusters
     return tree
 
@@ -88,7 +88,7 @@ def _tree(points: Floats, rule: str) -> Floats:
 def _cut(tree: Floats, k: int) -> Indices:
     if k == 1:
         return np.zeros(len(tree) + 1, np.intp)
-    return fcluster(tree, len(tree) - k + 0.5, "distance").astype(np.intp) - 1
+    return scipy.cluster.hierarchy.fcluster(tree, len(tree) - k + 0.5, "distance").astype(np.intp) - 1
 
 
 def _by_size(labels: Indices) -> Indices:

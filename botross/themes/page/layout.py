@@ -1,8 +1,7 @@
 """Laying pictures out on a grid so that neighbours look alike."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from botross.themes.geometry import Floats, Indices, distances
 
@@ -27,6 +26,7 @@ def grid_layout(points: Floats) -> tuple[Indices, int]:
     for blur in np.geomspace(max(columns / 5, 1), 0.8, ROUNDS):
         grid = np.zeros((rows * columns, points.shape[1] + 1))
         grid[cells] = np.c_[points, np.ones(len(points))]
-        blurred = gaussian_filter(grid.reshape(rows, columns, -1), (blur, blur, 0)).reshape(grid.shape)[: len(points)]
-        _, cells = linear_sum_assignment(distances(points, blurred[:, :-1] / blurred[:, -1:]) ** 2)
+        blurred = scipy.ndimage.gaussian_filter(grid.reshape(rows, columns, -1), (blur, blur, 0))
+        blurred = blurred.reshape(grid.shape)[: len(points)]
+        _, cells = scipy.optimize.linear_sum_assignment(distances(points, blurred[:, :-1] / blurred[:, -1:]) ** 2)
     return cells, columns
