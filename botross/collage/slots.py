@@ -22,6 +22,8 @@ UPRIGHTS = ("trunk", "fence", "waterfall")
 """These stand among the figures, but their shape comes from the sketch and not from a source."""
 STRIP_HEIGHTS = {"small": 0.12, "medium": 0.34, "large": 1.0}
 """Ground that is taller than this share of the canvas is filled in several strips."""
+TALLER_STRIPS = {"lake": 1.5, "sea": 3, "rock": 3}
+"""Multiplies that height where a seam shows: across still water, through a wave or up a cliff."""
 MIN_SHARE = 0.0005
 MAX_SLOTS = 60
 
@@ -53,7 +55,7 @@ def find_slots(labels: Array, piece_size: PieceSize, random: np.random.Generator
         behind = behind | has(backdrop, name)
     ground = [(_NAMES[number], part) for number in np.unique(backdrop[~behind]) for part in _parts(backdrop == number)]
     for name, part in sorted(ground, key=lambda each: -np.count_nonzero(each[1])):
-        most = STRIP_HEIGHTS[piece_size] * (1.5 if name == "lake" else 1)  # A seam spoils still water.
+        most = STRIP_HEIGHTS[piece_size] * TALLER_STRIPS.get(name, 1)
         slots += [_area(name, strip) for strip in _strips(part, most, random)]
     slots += [slot for _, slot in sorted(_standing(labels, random), key=lambda each: each[0])]
     largest = sorted(slots, key=lambda slot: -np.count_nonzero(slot.shape))[:MAX_SLOTS]

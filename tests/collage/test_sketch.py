@@ -95,6 +95,13 @@ def test_overlapping_pines_get_a_slot_each_and_nearer_things_come_later():
     assert [slot.brush for slot in slots] == ["sky", "mountain", "grass", "pine", "pine", "cabin"]
 
 
+@pytest.mark.parametrize(("brush", "strips"), [("grass", 2), ("sea", 1), ("rock", 1)])
+def test_tall_ground_is_cut_in_strips_but_a_sea_or_a_cliff_is_whole(brush, strips):
+    sketch = scene().copy()
+    sketch[120:] = BRUSH_IDS[brush]
+    assert [slot.brush for slot in find_slots(sketch, "medium", np.random.default_rng(0))] == ["sky", *[brush] * strips]
+
+
 def test_plain_trees_become_a_pine_or_a_crown_on_a_trunk():
     sketch = Image.fromarray(scene(pines=[(80, 40, 180)])).point(
         lambda each: BRUSH_IDS["tree"] if each == BRUSH_IDS["pine"] else each
