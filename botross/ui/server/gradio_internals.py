@@ -27,7 +27,7 @@ def _name_once_started(task: asyncio.Task[Any], *parts: Any) -> None:
     task.get_loop().call_soon(set_task_name, task, *parts)
 
 
-queueing.set_task_name = _name_once_started
+queueing.set_task_name = _name_once_started  # type: ignore[assignment]
 
 
 class GuardedBlocks(gr.Blocks):
