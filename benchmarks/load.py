@@ -39,7 +39,7 @@ from botross.sketches.compose import compose_sketch
 from botross.ui.paint.pad_messages import CANVAS, Sketch, on_canvas, pack_sketch
 from botross.ui.server.scheduler import OPTIONAL
 
-PREVIEW_SECONDS, REFUSED_PREVIEW_SECONDS, PAUSE_SECONDS = 0.4, 3, 1  # as in easel.js
+PREVIEW_SECONDS, REFUSED_PREVIEW_SECONDS, PAUSE_SECONDS = 0.4, 3, 2  # as in easel.js
 KEPT_STROKES = 4
 STROKE_BRUSHES = ("cloud", "pine", "leafy", "bush", "rock", "cabin", "lake", "path")
 STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)

@@ -16,9 +16,8 @@ from contextlib import contextmanager
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-STROKES = 20
-PAUSE_MS = (200, 1800)
-"""Before each stroke. In the longer pauses the sharp picture is being made, and the stroke has to share the cores."""
+SERIES = {"while drawing": (20, (200, 1800)), "while the sharp picture is being made": (5, (2000, 2800))}
+"""How many strokes, and the range of the pause before each, in milliseconds."""
 MOMENTS = {
     "a pad to draw on": ".painting[data-stage]",
     "the opening picture, painted beforehand": ".painting[width]",
@@ -53,19 +52,19 @@ def running_app(**variables: str) -> Iterator[str]:
         server.wait()
 
 
-def time_stroke(page: Page, chance: random.Random) -> dict[str, float]:
+def time_stroke(page: Page, chance: random.Random, pause: tuple[int, int]) -> float:
     """Draw a wavering line for a third of a second, so that a preview may be in flight when it ends."""
     chance.choice(page.locator(".brushes button").all()).click()
     box = page.locator(".sketch").bounding_box()
     assert box
     x, y = box["x"] + chance.uniform(0.1, 0.6) * box["width"], box["y"] + chance.uniform(0.2, 0.8) * box["height"]
-    page.wait_for_timeout(chance.uniform(*PAUSE_MS))
+    page.wait_for_timeout(chance.uniform(*pause))
     page.mouse.move(x, y)
     page.mouse.down()
     for step in range(chance.randint(16, 24)):  # the browser takes one move a frame
         page.mouse.move(x + 8 * step, y + chance.uniform(-8, 8))
     page.mouse.up()
-    return page.wait_for_function("times.full && times", polling=100).json_value()
+    return page.wait_for_function("times.full", polling=100).json_value()
 
 
 def main() -> None:
@@ -79,9 +78,9 @@ def main() -> None:
                 print(f"launch to {moment}: {time.perf_counter() - launched:.1f} s")
             page.evaluate(WATCH)
             chance = random.Random(0)
-            strokes = [time_stroke(page, chance) for _ in range(STROKES)]
-    median, slow = np.percentile([stroke["full"] for stroke in strokes], [50, 95])
-    print(f"stroke end to picture, {STROKES} strokes: median {median:.0f} ms, 95% {slow:.0f} ms")
+            for name, (count, pause) in SERIES.items():
+                median, slow = np.percentile([time_stroke(page, chance, pause) for _ in range(count)], [50, 95])
+                print(f"stroke end to picture {name}, {count} strokes: median {median:.0f} ms, 95% {slow:.0f} ms")
 
 
 if __name__ == "__main__":

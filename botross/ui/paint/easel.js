@@ -1,6 +1,6 @@
 const PREVIEW_MS = 400; // The gap between pictures during a stroke, so that its end seldom waits behind one.
 const SLOW_MS = 1000; // After this long, the visitor is told that the picture is on its way.
-const PAUSE_MS = 1000; // After this long with no change, the sharp picture is fetched.
+const PAUSE_MS = 2000; // After this long with no change, the sharp picture is fetched. It slows any stroke that it meets.
 const RETRY_MS = 3000;
 
 /**
