@@ -2,6 +2,7 @@
 
 Nothing in it pools over the picture, so a stroke changes only its surroundings. Labels reach it at a quarter of the
 picture's size and only its coarse levels, so it has to invent every silhouette rather than trace the sketch's.
+A generator for exact label maps, with `tracing`, is the exception.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from torch.nn import functional
 
 from botross.core.brushes import Brush
 from botross.painting.colours.layouts import LAYOUT_BANDS
-from botross.painting.conditioning import condition, condition_channels, whole_canvas
+from botross.painting.conditioning import colour_map, condition, condition_channels, coverage_of, whole_canvas
 from botross.painting.filters import softened, without_grid
 
 SIDE_MULTIPLE = 8
@@ -34,6 +35,10 @@ def _act(values: Tensor) -> Tensor:
 
 def _doubled(values: Tensor) -> Tensor:
     return functional.interpolate(values, scale_factor=2, mode="bilinear")
+
+
+def _repeated(values: Tensor) -> Tensor:
+    return values.repeat_interleave(2, -2).repeat_interleave(2, -1)
 
 
 class _Block(nn.Module):
@@ -81,6 +86,7 @@ class Generator(nn.Module):
         degrid: Whether its output is cleared of patterns that repeat every two pixels.
         highlights: The palest level that moods and chosen colours ask of it.
         variety: How many of the palettes that suit a sketch best may be its first take.
+        tracing: Whether the finest levels see the sketch too, and paint over its flat colours, which keeps its edges.
     """
 
     palette_bank: Tensor
@@ -98,18 +104,19 @@ class Generator(nn.Module):
         degrid: bool = False,
         highlights: float = 1,
         variety: int = 1,
+        tracing: bool = False,
     ) -> None:
         super().__init__()
         w2, w4, w8, w16, w32 = widths
         blocks = blocks or [[w16], [w32] * 2, [w16] * 4, [w8] * 2, [w8] * 2, [w4] * 2, [w2] * 2]
         self.settings: dict[str, Any] = {"brushes": brushes, "widths": widths, "side": side, "palettes": palettes}
         self.settings |= {"blocks": blocks, "emphasis": emphasis, "softening": softening, "degrid": degrid}
-        self.settings |= {"highlights": highlights, "variety": variety}
+        self.settings |= {"highlights": highlights, "variety": variety, "tracing": tracing}
         self.brushes = tuple(Brush(*brush) for brush in brushes)
         self.names, self.widths, self.side = [brush.name for brush in self.brushes], tuple(widths), side
         self.blocks = tuple(tuple(level) for level in blocks)
         self.emphasis, self.softening, self.degrid = emphasis, softening, degrid
-        self.highlights, self.variety = highlights, variety
+        self.highlights, self.variety, self.tracing = highlights, variety, tracing
         self.register_buffer("palette_bank", torch.full((palettes, len(brushes), 2, 3), 0.5))
         self.register_buffer("layout_bank", torch.zeros(palettes, len(brushes), LAYOUT_BANDS))
 
@@ -120,8 +127,8 @@ class Generator(nn.Module):
         self.level16, self.from16 = _Level(w16, blocks[2], conditions), _conv(w16, w8, 1)
         self.level8 = _Level(w8, blocks[3], conditions)
         self.detail8, self.from8 = _Level(w8, blocks[4]), _conv(w8, w4, 1)
-        self.detail4, self.from4 = _Level(w4, blocks[5]), _conv(w4, w2, 1)
-        self.detail2, self.to_pixels = _Level(w2, blocks[6]), _conv(w2, 16, gain=0.3)
+        self.detail4, self.from4 = _Level(w4, blocks[5], conditions * tracing), _conv(w4, w2, 1)
+        self.detail2, self.to_pixels = _Level(w2, blocks[6], conditions * tracing), _conv(w2, 16, gain=0.3)
         with torch.no_grad():  # the four pixels that one position becomes start alike, or they show as a checkerboard
             self.to_pixels.weight.copy_(self.to_pixels.weight[::4].repeat_interleave(4, 0))
 
@@ -139,6 +146,7 @@ class Generator(nn.Module):
         place = whole_canvas(indices) if place is None else place
         noise = draw_noise(indices) if noise is None else noise
         sketch4 = condition(indices, palette, place, self.names, self.emphasis)
+        sketch2 = condition(_repeated(indices), palette, place, self.names, self.emphasis) if self.tracing else None
         sketch8 = functional.avg_pool2d(sketch4, 2)
         sketch16 = functional.avg_pool2d(sketch8, 2, ceil_mode=True)
         sketch32 = functional.avg_pool2d(sketch16, 2, ceil_mode=True)
@@ -150,10 +158,14 @@ class Generator(nn.Module):
         at16 = self.level16(at16, noise[2], sketch16)
         at8 = at8 + _doubled(self.from16(at16))[..., : at8.shape[2], : at8.shape[3]]
         at8 = self.detail8(self.level8(at8, noise[3], sketch8), noise[4])
-        at4 = self.detail4(_doubled(self.from8(at8)), noise[5])
-        at2 = self.detail2(_doubled(self.from4(at4)), noise[6])
+        at4 = self.detail4(_doubled(self.from8(at8)), noise[5], sketch4 if self.tracing else None)
+        at2 = self.detail2(_doubled(self.from4(at4)), noise[6], sketch2)
 
-        pixels = functional.pixel_shuffle(self.to_pixels(at2), 2)[:, :3].float() * 0.1 + 0.5
+        pixels = functional.pixel_shuffle(self.to_pixels(at2), 2)[:, :3].float() * 0.1
+        if self.tracing:
+            pixels = pixels + _repeated(colour_map(coverage_of(_repeated(indices), len(self.names)), palette, place))
+        else:
+            pixels = pixels + 0.5
         pixels = without_grid(pixels) if self.degrid else pixels
         return softened(pixels, self.softening) if self.softening else pixels
 

@@ -75,6 +75,8 @@ def plan_run(
         fixed = {name: getattr(options, name) for name in ("method", "side", "backbones")}
         was = read_record(run / "model") | state["options"] | state.get("origin", {})
         checkpoint.refuse_other_run(run, was, fixed | origin | {"pairs": len(data.fitted)})
+    if not is_landscape(data.brushes):  # unpaired sketches are bent ones, and exact label maps must stay exact
+        options = replace(options, unpaired=0)
     if options.retouch:
         data = replace(data, fitted=all_retouched(data.fitted), held_out=all_retouched(data.held_out))
     plan = Plan(run, options, data, start, template, origin, least_held_out)

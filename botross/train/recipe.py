@@ -76,7 +76,8 @@ class PainterRecipe:
         settings: dict[str, Any] = {"brushes": brushes, "widths": options.widths, "blocks": options.blocks}
         settings |= {"side": options.side, "palettes": palettes}
         settings |= {"highlights": self.colourist.highlights, "variety": self.colourist.variety}
-        generator = Generator(**(template.generator.settings if template else {}) | settings)
+        inherited = template.generator.settings if template else {"tracing": not is_landscape(self.plan.data.brushes)}
+        generator = Generator(**inherited | settings)
         if like:  # with other brushes, the layers that read the sketch may not fit, and start afresh
             own = generator.state_dict()
             fitting = {name: weight for name, weight in like.state_dict().items() if weight.shape == own[name].shape}

@@ -78,6 +78,21 @@ def test_only_classes_of_ones_own_are_held_to_the_real_pixels_and_not_where_thos
     assert losses(own, lambda real, kept: real.roll(4, 3))["generator/pixels"] > 0.1
 
 
+def test_only_a_new_painter_of_ones_own_classes_traces_the_labels_edges(data, tmp_path):
+    def sharpest_edge(pairs):
+        Trainer(tmp_path, PRESETS["smoke"], pairs).recipe.painter().save_pretrained(tmp_path / "new")
+        indices, palette = torch.zeros(1, 16, 16, dtype=torch.uint8), torch.zeros(1, len(BRUSHES), 2, 3)
+        indices[..., 7:], palette[:, 1] = 1, 1
+        with torch.no_grad():
+            painted = Painter.from_pretrained(tmp_path / "new", "cpu").generator(indices, palette)
+        return painted.mean((0, 1, 2)).diff().max(0)
+
+    own = replace(data, brushes=[replace(brush, name=f"class {brush.id}") for brush in BRUSHES])
+    height, column = sharpest_edge(own)
+    assert column == 2 * 7 - 1
+    assert height > 0.8 > 0.2 > sharpest_edge(data).values
+
+
 def test_the_validation_score_prefers_displaced_grain_to_blur(start, data, tmp_path, monkeypatch):
     gan_loss = Trainer(tmp_path, OPTIONS, data, start).recipe.gan_loss
     rng = np.random.default_rng(0)

@@ -16,7 +16,7 @@ _PIXEL_WEIGHT = 40
 
 
 class ExactLoss:
-    """`gan_loss` with a weaker critic, plus the L1 distance to the real picture, as in pix2pix."""
+    """`gan_loss` with a weaker critic, plus pix2pix's L1 distance to the real picture. Every sketch is paired."""
 
     def __init__(self, gan_loss: GanLoss) -> None:
         self.gan_loss, self.critic = gan_loss, gan_loss.critic
@@ -29,6 +29,6 @@ class ExactLoss:
 
     def generator_losses(self, critic: nn.Module, played: ForwardPass, adversarial_weight: Tensor) -> Losses:
         losses = self.gan_loss.generator_losses(critic, played, _ADVERSARIAL_SHARE * adversarial_weight)
-        error = ((played.fake - played.real) * played.batch.kept[:, None])[: self.gan_loss.options.paired]
+        error = (played.fake - played.real) * played.batch.kept[:, None]
         # Averaging first spares the finest texture, whose place no label gives.
         return losses | {"generator/pixels": _PIXEL_WEIGHT * functional.avg_pool2d(error, 2).abs().mean()}
