@@ -33,8 +33,7 @@ def main(
     pairs = TrainingSet.open(data, start.generator.side, start.brushes, classes)
     if tuple(pairs.brushes) != start.brushes:
         raise BotRossError(f"{data}: has other classes than the model's brushes")
-    retouch = data is None and bool(record.get("options", {}).get("retouch"))  # as it was trained
-    Polisher(output, start, pairs.fitted, PolishOptions(steps=steps, seed=seed, retouch=retouch), record).polish()
+    Polisher(output, start, pairs.fitted, PolishOptions(steps=steps, seed=seed), record).polish()
 
 
 if __name__ == "__main__":

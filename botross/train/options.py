@@ -46,7 +46,6 @@ class TrainingOptions(Options):
 @dataclass(frozen=True)
 class PolishOptions(Options):
     steps: int = option(900, "Each step paints one whole picture.", (1, 10**9))
-    retouch: bool = False  # as in `TrainingOptions`
     watch: int = 24  # the first steps only gather feature statistics
     rate: float = 3e-4  # divided by the square root of each layer's fan-in
     seed: int = option(0, "Another seed is another run.", SEEDS)
@@ -78,8 +77,8 @@ PRESETS: dict[Preset, TrainingOptions] = {
         compile=False,
     ),
     "gpu": TrainingOptions(
-        widths=(32, 64, 128, 192, 288),
-        blocks=((96,), (160, 160), (96, 96, 96, 96), (64, 64), (64, 64), (48, 48), (32,)),
+        widths=(32, 96, 128, 192, 288),
+        blocks=((192,), (288, 288), (192, 192, 192, 192), (128, 128), (128, 128), (96, 96), (32,)),
     ),
 }
 

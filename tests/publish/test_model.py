@@ -117,13 +117,13 @@ def test_a_pushed_model_has_its_card_and_loads_without_running_its_code(hub, bot
     assert Painter.from_pretrained("tester/painter").paint(labels) == Painter.from_pretrained(saved).paint(labels)
 
 
-def test_the_card_of_a_distilled_model_names_its_teacher_and_keeps_each_stages_steps_apart(saved, tmp_path):
+def test_the_card_of_a_distilled_model_says_what_it_copied_and_keeps_each_stages_steps_apart(saved, tmp_path):
     folder = shutil.copytree(saved, tmp_path / "model")
-    record = {"steps": 900, "distillation": {"teacher": "an older painter", "steps": 70}, "polish": {"steps": 5}}
+    record = {"steps": 900, "distillation": {"target": "retouched pictures", "steps": 70}, "polish": {"steps": 5}}
     (folder / "training.json").write_text(json.dumps(record))
     card = ModelCard(model_files(None, folder)["README.md"].decode())
     story, distillation, polish = card.text.partition("## Training")[2].split("<details>")
-    assert "first distilled from an older painter, and then trained" in story and "fine-tuned" not in story
+    assert "learnt to copy retouched pictures" in story and "fine-tuned" not in story
     assert "| steps | 900 |" in story and "| steps | 70 |" in distillation and "| steps | 5 |" in polish
     assert card.data.base_model is None
 

@@ -20,7 +20,7 @@ _GOLDEN_ANGLE = 2.39996  # steps of this angle never come close to the last few
 _ONE_BRUSH = 0.97
 _KNEE = 0.55
 # The widest gap between a chosen colour's channels. Asked for more, the generator paints a flat shape.
-_MOST_CHROMA = {"sky": 0.65, "sun": 0.8, "cabin": 0.34, "cloud": 0.26, "mountain": 0.24, "rock": 0.24, "snow": 0.24}
+_MOST_CHROMA = {"sky": 0.65, "sun": 0.8, "cabin": 0.42, "cloud": 0.26, "mountain": 0.24, "rock": 0.24, "snow": 0.24}
 _USUAL_MOST_CHROMA = 0.4
 
 
@@ -41,7 +41,7 @@ class Colourist:
 
     `highlights` below 1 holds moods and chosen colours back from white and from pure hues. A brush's colour is its
     region's mean, so the generator needs room on both sides of it for light and shade.
-    `variety` above 1 keeps similar sketches from all getting the same first take.
+    `variety` above 1 keeps similar sketches from all getting the same first take, and makes a mood's takes differ.
     """
 
     def __init__(
@@ -61,16 +61,20 @@ class Colourist:
             daytime = [palette for mood, palette in self.moods.items() if mood != "night"]
             return daytime[take % len(daytime)]
         nearest = nearest_layouts(self.layouts, layout, self.names)[:CANDIDATES]
+        nearest[: self.variety].sort()  # or a slight change of the sketch would shuffle them
         # Steps of 2% differ between sketches, but seldom between one sketch and a JPEG of it, as a hash would.
         first = int(largest_share / 0.02) % self.variety
         return self.palettes[nearest[(first + take) % len(nearest)]]
 
     def named(self, mood: str, take: int) -> Palette:
-        """A mood's colours. Take 0 is the mood as designed; later takes turn its hues and change its light."""
+        """A mood's colours. Take 0 is the mood as designed. With `variety`, later takes turn its hues and its light."""
         palette = self.moods[mood] * np.random.default_rng(take).normal(1, 0.025, (len(self.names), 1, 3))
-        if take:
+        if take and self.variety > 1:
             turn, in_air = take * _GOLDEN_ANGLE, np.isin(self.names, AIR_AND_WATER)[:, None, None]
-            air = palette @ hue_rotation(0.2 * np.sin(turn)) * (0.97 + 0.05 * np.cos(turn))
+            air = palette @ hue_rotation(0.2 * np.sin(turn))
+            # A warm light may turn towards red, but towards green it looks sickly.
+            turns_green = (palette[..., 0] > palette[..., 2]) & (air[..., 1] > palette[..., 1])
+            air = np.where(turns_green[..., None], palette, air) * (0.98 + 0.04 * np.cos(turn))
             land = palette @ hue_rotation(0.22 * np.cos(turn)) * (1 + 0.12 * np.sin(turn))
             palette = np.where(in_air, air, land)
         return palette.astype(np.float32)
@@ -118,7 +122,7 @@ class Colourist:
 def _muted(colour: NDArray[np.float32], brush: str) -> NDArray[np.float32]:
     """A vivid colour as the mean of a thing of that hue, which also has shadows and highlights: greyer and darker."""
     kept = min(_MOST_CHROMA.get(brush, _USUAL_MOST_CHROMA) / max(float(np.ptp(colour)), 1e-6), 1)
-    lightness = colour @ LUMA
+    lightness = float(colour @ LUMA)
     return np.asarray(kept * colour + (1 - kept) * min(0.9 * lightness, 0.45), np.float32)
 
 

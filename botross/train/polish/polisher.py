@@ -22,9 +22,8 @@ from botross.painting.generator import draw_noise
 from botross.painting.painter import Painter
 from botross.train import checkpoint
 from botross.train.data.coarsen import bent, coarsen, with_plain_brushes
-from botross.train.data.retouch import all_retouched
 from botross.train.data.samples import Sample
-from botross.train.gan.fidelity import colour_error, stray_error
+from botross.train.gan.fidelity import colour_error
 from botross.train.optimising import average_blend, by_fan_in, rate_share, update_average
 from botross.train.options import PolishOptions
 from botross.train.outputs import read_record, save_model
@@ -33,7 +32,6 @@ from botross.train.polish.matching import FeatureNetworks, RunningStatistics, Su
 FILE = "polish.pt"
 _MOSTLY_KEPT = 0.93  # a signature can be painted out, but not a frame
 _COLOUR_SLACK = 0.04
-_STRAY_WEIGHT = 10
 
 
 class Polisher:
@@ -54,7 +52,6 @@ class Polisher:
         ]
         self.optimiser = torch.optim.Adam(groups, betas=(0.8, 0.99), fused=True)
         self.origin = checkpoint.describe_origin(self.samples, start.generator)
-        self.samples = all_retouched(self.samples) if options.retouch else self.samples
         self.paintings: dict[int, Summary] = {}
         self.made, self.real = RunningStatistics(self._painting(0)), RunningStatistics(self._painting(0))
         self.networks = nn.ModuleList([self.generator, start.generator, self.made, self.real])
@@ -89,7 +86,6 @@ class Polisher:
             drawn, names = (pixels, indices, palette, whole_canvas(indices)), self.generator.names
             colour = colour_error(*drawn, torch.ones_like(pixels[:, 0]), names)
             loss = matching_loss(scenes, patches, self.made, self.real) + (colour - _COLOUR_SLACK).relu()
-            loss = loss + options.retouch * _STRAY_WEIGHT * stray_error(*drawn, names)
             (loss + excess.abs().mean()).backward()
             self._descend(rate_share(learnt, 20, step / options.steps), average_blend(learnt, 0.99))
         self.made.add(summarise(scenes, patches))
