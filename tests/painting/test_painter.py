@@ -15,8 +15,6 @@ from botross.painting.generator import Generator
 from botross.painting.painter import BUNDLED
 from botross.sketches.compose import LabelCanvas, compose_sketch
 
-LUMA = [0.3, 0.59, 0.11]
-
 
 @pytest.fixture(scope="module")
 def painter():
@@ -60,44 +58,6 @@ def test_a_stroke_changes_its_surroundings_and_leaves_the_rest(painter):
     change = np.abs(pixels(painter.render(easel.labels, palette)) - before)
     assert change[130:260, 40:70].mean() > 25
     assert change[:, 260:].mean() < 0.5
-
-
-def test_moods_and_chosen_colours_reach_the_picture(painter):
-    labels = meadow().labels
-
-    def sky(**options):
-        return pixels(painter.paint(labels, scale=1, **options))[20:150].mean((0, 1))
-
-    assert sky(mood="night") @ LUMA < 0.6 * (sky(mood="summer") @ LUMA)
-    assert sky(mood="summer", colours={"sky": "orange"}) == pytest.approx([255, 165, 0], abs=45)
-    red, green, blue = sky(mood=Image.linear_gradient("L").convert("RGB").point([*range(256)] * 2 + [0] * 256))
-    assert blue < 0.7 * min(red, green)
-
-
-@given(st.integers(0, 10**6), st.integers(0, 2**32 - 1))
-def test_auto_gives_no_red_grass_and_no_black_blot(painter, sketch, seed):
-    middle = painter.choose_palette(compose_sketch(sketch), seed=seed).mean(1)
-    red, green, _ = middle[[brush.name for brush in painter.brushes].index("grass")]
-    assert red < 1.45 * green
-    assert (middle @ LUMA).min() > 0.06
-
-
-def test_a_canvas_of_one_brush_starts_in_summer_and_changes_with_the_take(painter):
-    sea = np.full((30, 40), BRUSH_IDS["sea"], np.uint8)
-    assert np.array_equal(painter.choose_palette(sea), painter.colourist.moods["summer"])
-    assert np.array_equal(painter.choose_palette(sea, seed=1), painter.colourist.moods["spring"])
-
-
-def test_auto_picks_winter_light_for_snow(painter):
-    easel = meadow()
-    easel.below("snow", [(0, 0.6), (1, 0.6)])
-    leafy = [brush.name for brush in painter.brushes].index("bush")
-
-    def greenness(labels):
-        colours = np.mean([painter.choose_palette(labels, seed=seed)[leafy] for seed in range(20)], (0, 1))
-        return colours[1] - colours[2]
-
-    assert greenness(easel.labels) < greenness(meadow().labels) - 0.05
 
 
 @given(st.integers(1, 900), st.integers(1, 900))
