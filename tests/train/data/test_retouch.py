@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,12 +79,18 @@ def test_the_fidelity_losses_notice_a_wrong_colour_and_a_stick_in_the_sky():
     assert colour_error(clear, *drawn, kept, NAMES) < 1e-5 and colour_error(clear - 0.2, *drawn, kept, NAMES) > 0.15
 
 
-def test_like_layouts_get_unlike_curated_palettes_that_stay_short_of_white(monkeypatch):
-    monkeypatch.setattr(curation, "DOODLES", 2)
-    layouts = np.stack([layout_of(brush_indices(meadow()[1], BRUSHES), len(BRUSHES))] * 6)
-    palettes, _ = curation.curated_bank(BRUSHES, np.full((6, len(BRUSHES), 2, 3), 0.45, np.float32), layouts)
-    skies = palettes[:6, NAMES.index("sky")]
-    assert len(palettes) == 8 and skies.std(0).mean() > 0.04 and skies.max() < 0.97
+def test_doodles_get_varied_palettes_short_of_white_and_only_inviting_paintings_keep_theirs(monkeypatch):
+    monkeypatch.setattr(curation, "DOODLES", 12)
+    sky = NAMES.index("sky")
+    layouts = np.stack([layout_of(brush_indices(meadow()[1], BRUSHES), len(BRUSHES))] * 3)
+    paintings = np.full((3, len(BRUSHES), 2, 3), 0.45, np.float32)
+    paintings[1] = 0.25  # gloomy
+    paintings[2, sky] = (0.7, 0.6, 0.3)  # yellow
+    palettes, _ = curation.curated_bank(BRUSHES, paintings, layouts)
+    is_a_paintings = np.ptp(palettes[:, NAMES.index("lake")], axis=(1, 2)) < 1e-4
+    assert is_a_paintings.sum() == 1 and palettes[is_a_paintings][0, sky] == pytest.approx(0.45, abs=1e-3)
+    skies = palettes[~is_a_paintings, sky]
+    assert len(skies) >= 6 and skies.std(0).mean() > 0.03 and skies.max() < 0.97
 
 
 def test_only_the_fetched_paintings_are_retouched_and_get_curated_palettes(pairs_folder, tmp_path, monkeypatch):
