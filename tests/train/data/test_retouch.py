@@ -84,7 +84,7 @@ def test_doodles_get_varied_palettes_short_of_white_and_only_inviting_paintings_
     sky = NAMES.index("sky")
     layouts = np.stack([layout_of(brush_indices(meadow()[1], BRUSHES), len(BRUSHES))] * 3)
     paintings = np.full((3, len(BRUSHES), 2, 3), 0.45, np.float32)
-    paintings[1] = 0.25  # gloomy
+    paintings[1] = 0.7  # pale
     paintings[2, sky] = (0.7, 0.6, 0.3)  # yellow
     palettes, _ = curation.curated_bank(BRUSHES, paintings, layouts)
     is_a_paintings = np.ptp(palettes[:, NAMES.index("lake")], axis=(1, 2)) < 1e-4
