@@ -83,8 +83,8 @@ class Polisher:
             excess = pixels - pixels.clamp(0, 1)
             scenes, patches = self.features(pixels - excess.detach(), rng)
         if learnt >= 0:
-            drawn, names = (pixels, indices, palette, whole_canvas(indices)), self.generator.names
-            colour = colour_error(*drawn, torch.ones_like(pixels[:, 0]), names)
+            kept = torch.ones_like(pixels[:, 0])
+            colour = colour_error(pixels, indices, palette, whole_canvas(indices), kept, self.generator.names)
             loss = matching_loss(scenes, patches, self.made, self.real) + (colour - _COLOUR_SLACK).relu()
             (loss + excess.abs().mean()).backward()
             self._descend(rate_share(learnt, 20, step / options.steps), average_blend(learnt, 0.99))
