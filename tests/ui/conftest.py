@@ -80,6 +80,7 @@ def open_page(browser, space):
             color_scheme="dark" if dark else "light",
         )
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script("performance.setResourceTimingBufferSize(10_000)")  # `wait_for_copies` reads it
         context.add_init_script(script)
         contexts.append(context)
         page = context.new_page()

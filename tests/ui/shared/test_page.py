@@ -15,6 +15,7 @@ from botross.ui.server import resuming
 from botross.ui.server.jobs import job, progress
 from botross.ui.server.uploads import delete_old_files, saved_picture
 from botross.ui.shared.picture_input import picture_input
+from tests.ui.waiting import wait_for_copies, wait_until
 
 words, runs = queue.Queue(), []
 
@@ -62,14 +63,6 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def wait_until(page, condition):
-    for _ in range(1200):
-        if condition():
-            return
-        page.wait_for_timeout(50)
-    pytest.fail("It did not happen.")
-
-
 def test_a_job_goes_on_through_a_cut_and_ends_if_its_visitor_stays_away(address, relay, open_page, monkeypatch):
     line = relay(address)
     page = open_page(line.address)
@@ -115,9 +108,7 @@ def test_expired_files_still_work_and_a_job_stops_however_early(address, open_pa
         expect(page.locator(".picture-input img")).to_have_js_property("naturalWidth", size[0])
     press(page, "Make")
     expect(page.get_by_label("Log")).to_have_value("made")
-    with page.expect_request_finished(lambda request: "made.png" in request.url):
-        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    page.wait_for_function("performance.getEntriesByType('resource').some(({ name }) => name.includes('image.webp'))")
+    wait_for_copies(page, "made.png", "image.webp")
 
     delete_old_files(-1, kept=())  # As after a restart, the picture that the page opened with is gone too.
     page.get_by_role("tab", name="Unseen").click()

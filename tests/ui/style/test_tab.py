@@ -1,6 +1,5 @@
 import hashlib
 import shutil
-import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
@@ -22,6 +21,7 @@ from botross.ui.server.uploads import delete_old_files, upload_folder
 from botross.ui.server.zerogpu import MAX_GPU_SECONDS
 from botross.ui.style import running
 from botross.ui.style.examples import ARRIVAL, ARRIVAL_PHOTO, ARRIVAL_STYLE, sample_photos
+from tests.ui.waiting import wait_for_copies, wait_until
 
 PHOTO, STYLE = (example.path for example in sample_photos())
 
@@ -71,13 +71,6 @@ def mirror(tmp_path, monkeypatch):
     shutil.rmtree(fetch.data_folder() / "styles", ignore_errors=True)
 
 
-def wait_until(page, condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        page.wait_for_timeout(50)
-
-
 def button(page, name):
     return page.locator("#style").get_by_role("button", name=name, exact=True)
 
@@ -122,6 +115,7 @@ def test_a_visit_with_ones_own_pictures_a_cut_and_a_long_break(serve, open_page,
     expect(button(page, "Stop")).to_be_disabled()
     assert download(page) == ("stylized.png", (512, 342))
 
+    wait_for_copies(page, "example.png")
     delete_old_files(-1, kept=earlier_files)
     assert download(page) == ("stylized.png", (512, 342))
     page.locator("#style").get_by_text("More options").click()
