@@ -3,7 +3,8 @@
 python -m benchmarks.load [--seconds 120] [--visitors 40] [--alone]
 
 It starts the app on loopback and talks to it as the pad's script does. A stroke is timed from its end to the first
-picture that shows it, so a "busy" answer only lengthens the wait. It fails on any error, or a picture gone astray.
+picture that shows it, so a "busy" answer only lengthens the wait. That picture may be a draft, so the wait for the full
+one is timed too, whenever the visitor looks for long. It fails on any error, or a picture gone astray.
 """
 
 import asyncio
@@ -35,8 +36,9 @@ from benchmarks.stroke import running_app
 from botross.core.brushes import BRUSH_IDS, draw_labels
 from botross.core.images import load_image
 from botross.painting.colours.moods import MOODS
+from botross.painting.painter import Painter
 from botross.sketches.compose import compose_sketch
-from botross.ui.paint.pad_messages import CANVAS, Sketch, on_canvas, pack_sketch
+from botross.ui.paint.pad_messages import CANVAS, Sketch, Work, on_canvas, pack_sketch
 from botross.ui.server.scheduler import OPTIONAL
 
 PREVIEW_SECONDS, REFUSED_PREVIEW_SECONDS, PAUSE_SECONDS = 0.4, 3, 2  # as in easel.js
@@ -47,6 +49,7 @@ STROKE, BETWEEN, LOOK = (0.3, 1.2), (0.3, 1.5), (3, 6)
 FILE_SECONDS = 20
 """In place of the app's half hour, so that a short run shows the files level off."""
 SAMPLES = 12
+CHECKED_PICTURES = 200
 
 
 @dataclass
@@ -77,15 +80,17 @@ class Visitor:
         self.sketch = pack_sketch(self.scene)
         self.look: dict[str, Any] = {"seed": number, "mood": list(MOODS)[number % len(MOODS)]}
         self.wanted = self.asked = Wanted([])
-        self.pictures: list[str] = []
+        self.answered: list[tuple[dict[str, Any], dict[str, Any]]] = []  # requests for pictures, and their replies
         self.unanswered: list[float] = []
         self.painting = False
+        self.preview: asyncio.Task[httpx.Response] | None = None
+        self.replacing: asyncio.Task[None] | None = None
+        self.full_at = math.inf  # when the latest stroke's full picture came
         self.tasks: set[asyncio.Task[None]] = set()
 
     async def arrive(self) -> None:
         reply = (await self.ask("paint", self.work(self.wanted))).json()
         self.look["palette"] = reply["palette"]
-        self.pictures.append(reply["picture"])
         await self.ask("moods", None)
 
     async def draw(self, until: float) -> None:
@@ -103,6 +108,8 @@ class Visitor:
             self.unanswered.append(self.wanted.since)
             looking = self.chance.random() < 0.2
             await asyncio.sleep(self.chance.uniform(*(LOOK if looking else BETWEEN)))
+            if looking:
+                self.tally.seconds["full picture"].append(self.full_at - self.wanted.since)
             if looking and self.chance.random() < 0.2:
                 self.start(self.upload())
         while self.unanswered and self.tasks:
@@ -120,23 +127,36 @@ class Visitor:
         return {"sketch": self.sketch, "marks": wanted.marks, "look": self.look}
 
     def update(self, wanted: Wanted) -> None:
-        self.wanted = wanted
+        self.wanted, self.full_at = wanted, math.inf
+        if self.replacing:
+            self.replacing.cancel()
+        if self.preview and not wanted.is_preview:
+            self.preview.cancel()
         self.start(self.catch_up())
 
     async def catch_up(self) -> None:
-        if self.painting:
+        if self.painting or self.wanted is self.asked:
             return
         self.painting = True
         while (job := self.wanted) is not self.asked:
-            self.asked, response = job, await self.ask("preview" if job.is_preview else "paint", self.work(job))
-            if response.is_success:
-                self.pictures.append(response.json()["picture"])
+            request = asyncio.create_task(self.ask("preview" if job.is_preview else "paint", self.work(job)))
+            self.asked, self.preview = job, request if job.is_preview else None
+            await asyncio.wait([request])
+            if request.cancelled():
+                continue
+            if (response := request.result()).is_success:
+                self.answered.append((self.work(job), response.json()))
                 self.tally.seconds["stroke"] += [time.monotonic() - at for at in self.unanswered if at <= job.since]
                 self.unanswered = [at for at in self.unanswered if at > job.since]
             rested = time.monotonic() + (PREVIEW_SECONDS if response.is_success else REFUSED_PREVIEW_SECONDS)
             while self.wanted.is_preview and time.monotonic() < rested:
                 await asyncio.sleep(0.03)
         self.painting = False
+        if not job.is_preview and response.json()["isDraft"]:
+            self.replacing = asyncio.current_task()
+            self.answered.append((self.work(job), (await self.ask("full", self.work(job))).json()))
+            self.replacing = None
+        self.full_at = time.monotonic()
         await asyncio.sleep(PAUSE_SECONDS)
         if self.wanted is job and not job.is_preview:
             await self.ask("sharp", self.work(job))
@@ -166,14 +186,16 @@ def colours(picture: Image.Image) -> Any:
 
 
 def check_pictures(visitors: list[Visitor], tally: Tally) -> None:
-    """Each visitor has a scene and colours of their own, so no picture may be clearly more like another's first."""
-    seen = [[colours(load_image(base64.b64decode(url.split(",")[1]))) for url in each.pictures] for each in visitors]
-    firsts = np.array([pictures[0] for pictures in seen])
-    for number, pictures in enumerate(seen):
-        for picture in pictures[1:]:
-            distances = np.abs(firsts - picture).mean(axis=(1, 2, 3))
-            # A stroke that floods the scene leaves a picture about as far from every first one.
-            tally.check("pictures", distances[number] <= 1.25 * distances.min())
+    """Paint some of the requests again here, and compare. Each visitor has a scene and colours of their own."""
+    painter = Painter.from_pretrained(os.environ.get("BOTROSS_MODEL") or None)
+    answered = [each for visitor in visitors for each in visitor.answered]
+    tally.counts["drafts"] = sum(reply["isDraft"] for _, reply in answered)
+    for request, reply in answered[:: math.ceil(len(answered) / CHECKED_PICTURES)]:
+        work = Work(**request)
+        labels, palette = work.labels(painter.brushes), np.array(work.look.palette, np.float32)
+        own = painter.render(labels, palette, seed=work.look.seed, draft=reply["isDraft"])
+        sent = load_image(base64.b64decode(reply["picture"].split(",")[1]))
+        tally.check("pictures", np.abs(colours(sent) - colours(own)).mean() < 2)
 
 
 def make_pictures(folder: Path, round_: int, count: int) -> list[Path]:

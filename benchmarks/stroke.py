@@ -16,7 +16,7 @@ from contextlib import contextmanager
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-SERIES = {"while drawing": (20, (200, 1800)), "while the sharp picture is being made": (5, (2000, 2800))}
+SERIES = {"while drawing": (20, (200, 1800)), "while the sharp picture is being made": (10, (2000, 2800))}
 """How many strokes, and the range of the pause before each, in milliseconds."""
 MOMENTS = {
     "a pad to draw on": ".painting[data-stage]",

@@ -28,6 +28,7 @@ from botross.painting.storage import load_network, save_network
 from botross.sketches.interpreting import interpret_sketch
 
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
+DRAFT_ZOOM = 0.5
 
 
 def painter_folder(model: str | Path | None) -> Path:
@@ -139,15 +140,18 @@ class Painter:
             raise BotRossError(f"There is no mood called {mood!r}; choose from {', '.join(self.moods)}")
         return self.colourist.recoloured(palette, colours or {}).clip(0, 1)
 
-    def render(self, labels: Labels, palette: Palette, *, seed: int = 0) -> Image.Image:
-        """The painting at scale 1, in the given colours and with the noise that `seed` gives."""
-        return self._render_batch([(labels, palette, seed)])[0]
+    def render(self, labels: Labels, palette: Palette, *, seed: int = 0, draft: bool = False) -> Image.Image:
+        """The painting at scale 1, in the given colours and with the noise that `seed` gives.
+
+        A `draft` is painted small and stretched. It takes a quarter of the time, and its details are soft and differ.
+        """
+        return self._render_batch([(labels, palette, seed)], DRAFT_ZOOM if draft else 1)[0]
 
     @torch.inference_mode()
-    def _render_batch(self, takes: Sequence[tuple[Labels, Palette, int]]) -> list[Image.Image]:
+    def _render_batch(self, takes: Sequence[tuple[Labels, Palette, int]], zoom: float = 1) -> list[Image.Image]:
         """`render` for label maps of one shape. Each take draws its own noise, so the batch does not change it."""
         maps, palettes, seeds = zip(*takes, strict=True)
-        indices = torch.from_numpy(np.stack([self.indices(labels) for labels in maps])).to(self.device)
+        indices = torch.from_numpy(np.stack([self.indices(labels, zoom) for labels in maps])).to(self.device)
         colours = torch.tensor(np.stack(palettes), dtype=torch.float32, device=self.device)
         draws = [draw_noise(indices[:1], torch.Generator().manual_seed(PaintOptions(seed=seed).seed)) for seed in seeds]
         with fast_precision(self.device, self.generator):
@@ -168,14 +172,14 @@ class Painter:
         native = self.native_size(aspect)
         return native if abs(native[0] / native[1] / aspect - 1) < 0.01 else exact
 
-    def native_size(self, aspect: float) -> tuple[int, int]:
+    def native_size(self, aspect: float, zoom: float = 1) -> tuple[int, int]:
         """The size that the generator paints for this shape."""
         stretch = min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT) ** 0.5
-        steps = self.generator.side / SIDE_MULTIPLE
+        steps = zoom * self.generator.side / SIDE_MULTIPLE
         return max(round(steps * stretch), 1) * SIDE_MULTIPLE, max(round(steps / stretch), 1) * SIDE_MULTIPLE
 
-    def indices(self, labels: Labels) -> NDArray[np.uint8]:
+    def indices(self, labels: Labels, zoom: float = 1) -> NDArray[np.uint8]:
         """The label map as positions in `brushes`, at half the size that is painted."""
         indices = Image.fromarray(brush_indices(labels, self.brushes))
-        width, height = self.native_size(indices.width / indices.height)
+        width, height = self.native_size(indices.width / indices.height, zoom)
         return np.array(indices.resize((width // 2, height // 2), Image.Resampling.NEAREST))

@@ -40,7 +40,7 @@ class Ink:
         """About how wide the strokes are."""
         return max(self.box.height - box_of(self.core).height, self.box.width - box_of(self.core).width, 0) + 2
 
-    @property
+    @cached_property
     def turn(self) -> int:
         return 0 if self.turns is None else int(self.turns[self.mask].max())
 

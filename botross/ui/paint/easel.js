@@ -5,7 +5,8 @@ const RETRY_MS = 3000;
 
 /**
  * Keeps the painting in step with the work. One request is in flight at a time, and the latest work wins.
- * The canvas says in data-stage whether it shows the latest work ("full") or an earlier one ("stale").
+ * The canvas says in data-stage whether it shows the latest work ("full"), a crowded server's "draft" of it, or an
+ * earlier one ("stale").
  * `sharp` is an image over the canvas, which gets the painting at scale 4 once the visitor pauses.
  */
 class Easel {
@@ -15,7 +16,7 @@ class Easel {
   #slowTimer = null;
   #noPreviewsUntil = 0;
   #settled = Promise.withResolvers();
-  #sharpening = new AbortController();
+  #refining = new AbortController();
   #sharpFile = null;
 
   /** `listener` has `painted(work)`, `slow(isSlow)` and `failed(error)`. */
@@ -25,11 +26,11 @@ class Easel {
 
   /** `isPreview` says that the work's last stroke has not ended yet. */
   update(work, isPreview = false) {
-    if (this.canvas.dataset.stage === "full") this.#settled = Promise.withResolvers();
+    if (this.canvas.dataset.stage !== "stale") this.#settled = Promise.withResolvers();
     if (!isPreview || !this.#wanted?.isPreview) this.#stopTimer();
     this.#wanted = { work, isPreview };
     this.canvas.dataset.stage = "stale";
-    this.#sharpening.abort();
+    this.#refining.abort();
     this.#sharpFile = null;
     if (!isPreview) this.#slowTimer ??= setTimeout(this.listener.slow, SLOW_MS, true);
     if (!isPreview && this.#inFlight?.isPreview) this.#inFlight.request.abort();
@@ -80,7 +81,7 @@ class Easel {
     if (job !== this.#wanted) this.#schedule();
   }
 
-  async #show(job, { picture, understood, palette }) {
+  async #show(job, { picture, understood, palette, isDraft }) {
     const { work } = job;
     work.look.palette = palette; // It is chosen once, and then holds still however the drawing changes.
     if (!job.isPreview) work.drawing.understood = understood;
@@ -88,9 +89,25 @@ class Easel {
     this.#endWait();
     if (!job.isPreview) this.listener.painted(work);
     if (job !== this.#wanted || job.isPreview) return;
-    this.canvas.dataset.stage = "full";
     this.#settled.resolve(work);
-    this.#timer = setTimeout(() => this.#sharpen(job), PAUSE_MS);
+    this.#reach(job, isDraft ? "draft" : "full");
+  }
+
+  /** Notes what is on show, and goes on to the next better picture. */
+  #reach(job, stage) {
+    this.canvas.dataset.stage = stage;
+    if (stage === "draft") this.#replaceDraft(job);
+    else this.#timer = setTimeout(() => this.#sharpen(job), PAUSE_MS);
+  }
+
+  async #replaceDraft(job) {
+    const { signal } = (this.#refining = new AbortController());
+    const reply = await ask("full", asRequest(job.work), { signal, optional: true, seconds: 60 }).catch(() => null);
+    const picture = reply && (await decoded(reply.picture));
+    if (job !== this.#wanted) return;
+    if (!picture) return void (this.#timer = setTimeout(() => this.#replaceDraft(job), RETRY_MS));
+    this.#draw(picture);
+    this.#reach(job, "full");
   }
 
   #draw(picture) {
@@ -111,7 +128,7 @@ class Easel {
   }
 
   async #sharpen(job, wait = RETRY_MS) {
-    const { signal } = (this.#sharpening = new AbortController());
+    const { signal } = (this.#refining = new AbortController());
     const file = this.#sharpFile ?? (await this.#fetchSharp(job.work, "sharp", { signal, optional: true }).catch(() => null));
     if (job !== this.#wanted) return;
     if (!file) return void (this.#timer = setTimeout(() => this.#sharpen(job, 2 * wait), wait));

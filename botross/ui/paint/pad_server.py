@@ -55,7 +55,8 @@ class PadServer:
             "scene": ("quick", int, self._scene),
             "surprise": ("quick", Surprise, self._surprise),
             "moods": ("quick", None, self._moods),
-            "paint": ("stroke", Work, self._live_picture),
+            "paint": ("stroke", Work, lambda work: self._live_picture(work, draft=self._scheduler.is_behind())),
+            "full": ("full", Work, self._live_picture),
             "preview": ("preview", Work, self._live_picture),
             "sharp": ("sharp", Work, self._sharp_picture),
             "share": ("file", Work, self._sharp_picture),
@@ -119,12 +120,12 @@ class PadServer:
         palette = np.array(rows, np.float32)
         return palette, painter.colourist.recoloured(palette, look.colours).clip(0, 1)
 
-    def _live_picture(self, work: Work) -> dict[str, Any]:
+    def _live_picture(self, work: Work, draft: bool = False) -> dict[str, Any]:
         labels = work.labels(self.brushes)
         held, coloured = self._palettes(labels, work.look)
-        picture = self.studio.painter.render(labels, coloured, seed=work.look.seed)
+        picture = self.studio.painter.render(labels, coloured, seed=work.look.seed, draft=draft)
         understood = pack_sketch(labels) if work.marks else None
-        return {"picture": data_url(picture), "understood": understood, "palette": held.tolist()}
+        return {"picture": data_url(picture), "understood": understood, "palette": held.tolist(), "isDraft": draft}
 
     def _sharp_picture(self, work: Work) -> Response:
         return _file_response("jpg", partial(save_image, self.paint(work, SHARP_SCALE)))

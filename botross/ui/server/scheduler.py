@@ -11,21 +11,31 @@ from typing import Any, Literal
 from botross.ui.server.cores import release_cores, share_cores
 from botross.ui.server.limits import BusyError
 
-Kind = Literal["quick", "stroke", "preview", "sharp", "file", "replay"]
-"""Scenes and swatches; the picture after a stroke, during one, and in a pause; an upload or a download; a clip."""
+Kind = Literal["quick", "stroke", "full", "preview", "sharp", "file", "replay"]
+"""Scenes and swatches; the picture after a stroke, in place of a draft, during a stroke, and in a pause; an upload or
+a download; a clip."""
 
-CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "preview": 2, "sharp": 2, "file": 8, "replay": 4}
+CAPACITY: dict[Kind, int] = {"quick": 64, "stroke": 64, "full": 64, "preview": 2, "sharp": 2, "file": 8, "replay": 4}
 """How many jobs may wait."""
-WORKERS: tuple[tuple[Kind, ...], ...] = (("quick", "stroke", "preview"), ("stroke",), ("file",), ("replay", "sharp"))
+WORKERS: tuple[tuple[Kind, ...], ...] = (
+    ("quick", "stroke", "full", "preview"),
+    ("stroke", "full"),
+    ("file",),
+    ("replay", "sharp"),
+)
 """The kinds that each thread takes, most urgent first."""
-LIVE: tuple[Kind, ...] = ("quick", "stroke", "preview")
+LIVE: tuple[Kind, ...] = ("quick", "stroke", "full", "preview")
 """The kinds that take a moment. A visitor has one of these running at a time."""
 OPTIONAL: tuple[Kind, ...] = ("preview", "sharp")
 """The kinds that the pad can do without. They are refused while the painter is needed for more than this."""
+STOPPABLE: tuple[Kind, ...] = ("preview", "sharp", "full")
+"""The kinds that a visitor's next stroke makes useless. They are stopped midway, so that it need not wait."""
 CROWD = 4
 """With this many visitors at work, optional jobs are refused."""
 PRESENT_SECONDS = 2.0
 """How long a visitor counts as at work after a stroke."""
+BACKLOG = 2
+"""With this many visitors waiting for a picture, the painter is behind."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +44,15 @@ class _Job:
     work: Callable[[], Any]
     visitor: str
     result: Future[Any] = field(default_factory=Future)
+    abandoned: threading.Event = field(default_factory=threading.Event)
+
+    def do(self) -> Any:
+        if self.kind not in STOPPABLE:
+            return self.work()
+        from botross.ui.server.abandoning import StopWhenSet  # it imports torch, which quick jobs should not wait for
+
+        with StopWhenSet(self.abandoned):
+            return self.work()
 
 
 class Scheduler:
@@ -55,7 +74,15 @@ class Scheduler:
                 raise BusyError
             self._waiting.append(job)
             self._changed.notify_all()
-        return await asyncio.wrap_future(job.result)
+        try:
+            return await asyncio.wrap_future(job.result)
+        finally:
+            job.abandoned.set()
+
+    def is_behind(self) -> bool:
+        with self._changed:
+            waiting = (job for job in self._waiting if job.kind in ("stroke", "full") and not job.result.cancelled())
+            return len({job.visitor for job in waiting}) >= BACKLOG
 
     def _count_visitors(self, job: _Job) -> int:
         now = time.monotonic()
@@ -71,7 +98,7 @@ class Scheduler:
                 try:
                     # A slow job is a party of its own, so that it leaves cores for its visitor's next stroke.
                     share_cores(job.visitor, PRESENT_SECONDS) if job.kind in LIVE else share_cores(job)
-                    job.result.set_result(job.work())
+                    job.result.set_result(job.do())
                 except Exception as error:
                     job.result.set_exception(error)
             release_cores(job)

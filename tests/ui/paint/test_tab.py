@@ -21,8 +21,10 @@ from botross.sketches.blanks import empty_landscape
 from botross.sketches.reading import read_sketch
 from botross.ui.paint.pad_messages import pack_sketch
 from botross.ui.self_painted import OPENING_PICTURE
+from botross.ui.server.scheduler import Scheduler
 from botross.ui.shared.picture_input import picture_input
 from botross.ui.shared.studio import Studio
+from tests.ui.waiting import wait_until
 
 SKY, GRASS, MOUNTAIN, PINE, CABIN, LAKE = map(BRUSH_IDS.get, ("sky", "grass", "mountain", "pine", "cabin", "lake"))
 RELEASED_IDS = (3, 201, 17, 205, 203, 204, 206, 5, 18, 10, 14, 53, 202, 26, 22, 61, 114, 27)
@@ -218,6 +220,22 @@ def test_a_failed_first_request_and_a_hung_server_are_shown_and_tried_again(addr
     assert painting(page).mean() < before.mean() - 20
     assert np.abs(np.array(load_image(saved.value.path()).resize((448, 336))) - painting(page)).mean() < 8
     expect(banner).to_be_hidden()
+
+
+def test_a_crowded_server_sends_a_draft_and_then_the_full_picture(address, open_page, monkeypatch):
+    page, held = open_page(address), []
+    press(page, "Night")
+    full = painting(page)
+    press(page, "Undo")
+    painting(page)
+    monkeypatch.setattr(Scheduler, "is_behind", lambda _: True)
+    page.route("**/pad/full", lambda route: held.append(route), times=1)
+    press(page, "Redo")
+    wait_until(page, lambda: held)
+    expect(page.locator(".painting")).to_have_attribute("data-stage", "draft")
+    assert 1 < np.abs(pixels(page, ".painting") - full).mean() < 35
+    held[0].fulfill(status=429)
+    assert alike(painting(page), full)
 
 
 def test_a_phone_in_a_spaces_frame_shows_it_all_and_draws_by_touch(address, open_page, tmp_path):

@@ -13,7 +13,7 @@ from botross.ui.server.scheduler import Scheduler
 @pytest.fixture
 def line(monkeypatch):
     """`line(steps)` runs `await steps(ask)` while the one worker is held up, and returns the order of the work."""
-    monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "preview"),))
+    monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "full", "preview"),))
     monkeypatch.setitem(scheduler.CAPACITY, "stroke", 2)
 
     async def run(steps):
@@ -24,6 +24,7 @@ def line(monkeypatch):
             await asyncio.sleep(0)
             return asked[-1]
 
+        ask.is_behind = waiting.is_behind
         asked.append(asyncio.create_task(waiting.run("preview", lambda: held.set() or go.wait(), "first")))
         await asyncio.to_thread(held.wait)
         try:
@@ -58,6 +59,20 @@ def test_a_crowd_gets_no_previews(line, monkeypatch):
             await (await ask("preview", "a", "preview"))
 
     assert line(steps) == ["one", "two"]
+
+
+def test_the_painter_is_behind_while_two_visitors_wait_and_their_strokes_still_go_first(line):
+    async def steps(ask):
+        await ask("full", "a", "full")
+        await ask("stroke", "a", "one")
+        assert not ask.is_behind()
+        left = await ask("stroke", "b", "left")
+        assert ask.is_behind()
+        left.cancel()
+        await asyncio.wait([left])
+        assert not ask.is_behind()
+
+    assert line(steps) == ["one", "full"]
 
 
 def test_a_visitor_who_hangs_up_gives_up_their_place(line):
