@@ -113,7 +113,9 @@ def _colours(plan: Plan) -> tuple[tuple[Palette, Layout], Colourist]:
     usual = start.colourist.palettes.mean(0) if start and plan.keeps_brushes else None
     own = palette_bank(plan.data.fitted, brushes, usual)
     if not plan.options.retouch:  # anybody else's colours are left as they are
-        return own, Colourist(brushes, *own, start.generator.highlights if start and plan.options.keep_shapes else 1)
+        if start and plan.options.keep_shapes:
+            return own, Colourist(brushes, *own, start.generator.highlights, start.generator.variety)
+        return own, Colourist(brushes, *own)
     curated = curated_bank(brushes, *own)
     palettes, layouts = (np.concatenate(both) for both in zip(curated, own, strict=True))
     return curated, Colourist(brushes, palettes, layouts, HIGHLIGHTS, VARIETY)

@@ -251,7 +251,9 @@ const actions = {
   clear() {
     const { width, height } = work.drawing.sketch;
     latest("start");
-    change({ drawing: new Drawing({ sketch: setup.empty }).resized(width, height) });
+    // Auto chose its colours for the scene that is gone, so the next one gets a take of its own.
+    const look = work.look.mood === "auto" && !work.look.picture ? remixed({ seed: newSeed() }) : work.look;
+    change({ drawing: new Drawing({ sketch: setup.empty }).resized(width, height), look });
   },
   shape: (size) => change({ drawing: work.drawing.resized(...size.split("x").map(Number)) }),
   scene: async (index) => begin(await askToStart("scene", Number(index))),

@@ -31,6 +31,7 @@ RELEASED_IDS = (3, 201, 17, 205, 203, 204, 206, 5, 18, 10, 14, 53, 202, 26, 22, 
 """The brushes of version 0.1.0, by which it stored the visitor's work."""
 SHARE_SHEET = "shared = []; navigator.canShare = () => true; navigator.share = async (it) => shared.push(...it.files)"
 """Chromium has none on Linux."""
+SEEDED_RANDOM = "{ let state = 12345; Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647 }"
 
 
 def build_other(studio):
@@ -300,14 +301,22 @@ def test_a_released_versions_work_opens_and_an_idle_page_overwrites_nothing(addr
 
 
 def test_moods_colours_and_takes(address, open_page, tmp_path):
-    page = open_page(address)
-    press(page, "Auto")
-    painting(page)
-    press(page, "Clear")  # The colours hold still, so they are no longer those that Auto would choose.
+    page = open_page(address, script=SEEDED_RANDOM)
+    press(page, "Clear")
+    first = painting(page)
+    press(page, "Clear")
+    assert not alike(painting(page), first)
+    press(page, "snow")
+    stroke(page, (0.05, 0.7), (0.95, 0.7))  # The colours hold still, though Auto would now choose others.
     labels, before = sketch(page), painting(page)
     press(page, "Night")
     assert painting(page).mean() < before.mean() - 20
-    press(page, "Undo")
+    press(page, "Clear")
+    night = painting(page)
+    press(page, "Clear")
+    assert alike(painting(page), night)
+    for _ in range(3):
+        press(page, "Undo")
 
     press(page, "sky")
     page.get_by_label("Colour of sky…").fill("#ff2000")
