@@ -46,10 +46,12 @@ def with_sun(painting: Pixels, labels: Labels, rng: np.random.Generator) -> tupl
     place = rng.integers(len(rows))
     down, across = np.indices(labels.shape, np.float32) - np.array([rows[place], columns[place]])[:, None, None]
     outside = np.hypot(down, across) - radius  # the distance from its edge, negative inside
-    is_night = painting[outside < radius].mean(0) @ LUMA < 105 and rng.random() < 0.7
+    around = painting[outside < radius].mean(0)
+    is_night = around @ LUMA < 105 and rng.random() < 0.7
     if rng.random() < (0.35 if is_night else 0.06):
         outside = np.maximum(outside, 0.9 * radius - np.hypot(down + 0.2 * radius, across - 0.55 * radius))
     colour = _MOON if is_night else _SUNS[rng.integers(len(_SUNS))]
+    colour = np.maximum(colour, around * [1, 1.05, 0.7]).clip(0, 240)  # darker than its sky, a sun looks like a ring
     # Level streaks, as a wide brush leaves when it blends the sky.
     noise = rng.standard_normal((len(labels) // 4, 10), np.float32)
     streaks = cv2.resize(noise, labels.shape[::-1], interpolation=cv2.INTER_CUBIC)
