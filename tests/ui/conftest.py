@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from botross.ui.build import build_app, launch
 from tests.ui.relay import Relay
+from tests.ui.waiting import loading_scripts
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -86,12 +87,13 @@ def open_page(browser, space):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("request", note_outside)
-        if framed:
-            page.goto(space(address))
-            page = page.wait_for_selector("iframe").content_frame()
-        else:
-            page.goto(address)
-        page.get_by_role("tab").first.wait_for()
+        with loading_scripts(page):
+            if framed:
+                page.goto(space(address))
+                page = page.wait_for_selector("iframe").content_frame()
+            else:
+                page.goto(address)
+            page.get_by_role("tab").first.wait_for()
         return page
 
     yield visit

@@ -67,6 +67,8 @@ def test_a_job_goes_on_through_a_cut_and_ends_if_its_visitor_stays_away(address,
     line = relay(address)
     page = open_page(line.address)
     log, banner = page.get_by_label("Log"), page.locator("#banner")
+    expect(log).to_be_visible()
+    expect(page.get_by_role("button", name="Recite")).to_be_visible()
     line.cut()
     press(page, "Recite")
     expect(banner).to_contain_text("No connection")
