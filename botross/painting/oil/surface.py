@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from botross.core.abandoning import stop_if_abandoned
 from botross.painting.oil.marks import draw_mark, smooth_noise, stroke_angles, turned
 from botross.painting.oil.tools import TOOLS, PixelMap, Tool
 
@@ -46,6 +47,7 @@ def _stamp_all(
     directions = np.round(angles * MARK_DIRECTIONS / 360) % MARK_DIRECTIONS
     strokes = np.column_stack([places * scale, rng.integers(MARK_VARIANTS, size=len(places)), directions])
     for x, y, variant, direction in strokes.astype(int).tolist():
+        stop_if_abandoned()
         paint, mask = stamp(variant, direction)
         surface.paste(paint, (x - mask.width // 2, y - mask.height // 2), mask)
 

@@ -49,9 +49,9 @@ class _Job:
     def do(self) -> Any:
         if self.kind not in STOPPABLE:
             return self.work()
-        from botross.ui.server.abandoning import StopWhenSet  # it imports torch, which quick jobs should not wait for
+        from botross.core.abandoning import stopping_when  # it imports torch, which quick jobs should not wait for
 
-        with StopWhenSet(self.abandoned):
+        with stopping_when(self.abandoned):
             return self.work()
 
 

@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 import torch
 
+from botross.core.abandoning import stop_if_abandoned
 from botross.ui.server import cores, jobs, scheduler
 from botross.ui.server.limits import BusyError
 from botross.ui.server.scheduler import Scheduler
@@ -84,6 +85,30 @@ def test_a_visitor_who_hangs_up_gives_up_their_place(line):
         await ask("stroke", "c", "two")
 
     assert line(steps) == ["one", "two"]
+
+
+@pytest.mark.parametrize(("kind", "is_stopped"), [("preview", True), ("stroke", False)])
+def test_a_running_preview_stops_when_its_visitor_hangs_up(kind, is_stopped):
+    started, go, ended, finished = threading.Event(), threading.Event(), threading.Event(), []
+
+    def work():
+        try:
+            started.set()
+            go.wait()
+            stop_if_abandoned()
+            finished.append(kind)
+        finally:
+            ended.set()
+
+    async def hang_up():
+        task = asyncio.create_task(Scheduler().run(kind, work, "a"))
+        await asyncio.to_thread(started.wait)
+        task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(hang_up())
+    go.set()
+    assert ended.wait(60) and finished == [kind] * (not is_stopped)
 
 
 @pytest.mark.parametrize(("allowed", "threads"), [("", 1000), ("200", 200)])
