@@ -152,7 +152,7 @@ class Visitor:
             while self.wanted.is_preview and time.monotonic() < rested:
                 await asyncio.sleep(0.03)
         self.painting = False
-        if not job.is_preview and response.json()["isDraft"]:
+        if not job.is_preview and response.json()["zoom"] < 1:
             self.replacing = asyncio.current_task()
             self.answered.append((self.work(job), (await self.ask("full", self.work(job))).json()))
             self.replacing = None
@@ -189,11 +189,11 @@ def check_pictures(visitors: list[Visitor], tally: Tally) -> None:
     """Paint some of the requests again here, and compare. Each visitor has a scene and colours of their own."""
     painter = Painter.from_pretrained(os.environ.get("BOTROSS_MODEL") or None)
     answered = [each for visitor in visitors for each in visitor.answered]
-    tally.counts["drafts"] = sum(reply["isDraft"] for _, reply in answered)
+    tally.counts.update(f"pictures at zoom {reply['zoom']}" for _, reply in answered)
     for request, reply in answered[:: math.ceil(len(answered) / CHECKED_PICTURES)]:
         work = Work(**request)
         labels, palette = work.labels(painter.brushes), np.array(work.look.palette, np.float32)
-        own = painter.render(labels, palette, seed=work.look.seed, draft=reply["isDraft"])
+        own = painter.render(labels, palette, seed=work.look.seed, zoom=reply["zoom"])
         sent = load_image(base64.b64decode(reply["picture"].split(",")[1]))
         tally.check("pictures", np.abs(colours(sent) - colours(own)).mean() < 2)
 

@@ -28,7 +28,6 @@ from botross.painting.storage import load_network, save_network
 from botross.sketches.interpreting import interpret_sketch
 
 MAX_ASPECT = 16  # a longer canvas is painted at this shape and stretched
-DRAFT_ZOOM = 0.5
 
 
 def painter_folder(model: str | Path | None) -> Path:
@@ -140,12 +139,12 @@ class Painter:
             raise BotRossError(f"There is no mood called {mood!r}; choose from {', '.join(self.moods)}")
         return self.colourist.recoloured(palette, colours or {}).clip(0, 1)
 
-    def render(self, labels: Labels, palette: Palette, *, seed: int = 0, draft: bool = False) -> Image.Image:
+    def render(self, labels: Labels, palette: Palette, *, seed: int = 0, zoom: float = 1) -> Image.Image:
         """The painting at scale 1, in the given colours and with the noise that `seed` gives.
 
-        A `draft` is painted small and stretched. It takes a quarter of the time, and its details are soft and differ.
+        A `zoom` below 1 gives a quick draft. It is painted that much smaller and stretched, so its details differ.
         """
-        return self._render_batch([(labels, palette, seed)], DRAFT_ZOOM if draft else 1)[0]
+        return self._render_batch([(labels, palette, seed)], zoom)[0]
 
     @torch.inference_mode()
     def _render_batch(self, takes: Sequence[tuple[Labels, Palette, int]], zoom: float = 1) -> list[Image.Image]:

@@ -81,7 +81,7 @@ class Easel {
     if (job !== this.#wanted) this.#schedule();
   }
 
-  async #show(job, { picture, understood, palette, isDraft }) {
+  async #show(job, { picture, understood, palette, zoom }) {
     const { work } = job;
     work.look.palette = palette; // It is chosen once, and then holds still however the drawing changes.
     if (!job.isPreview) work.drawing.understood = understood;
@@ -90,7 +90,7 @@ class Easel {
     if (!job.isPreview) this.listener.painted(work);
     if (job !== this.#wanted || job.isPreview) return;
     this.#settled.resolve(work);
-    this.#reach(job, isDraft ? "draft" : "full");
+    this.#reach(job, zoom < 1 ? "draft" : "full");
   }
 
   /** Notes what is on show, and goes on to the next better picture. */

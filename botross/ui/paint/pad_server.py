@@ -40,6 +40,7 @@ from botross.ui.shared.studio import Studio
 MOOD_PICTURE_SIDE = 128
 SAMPLE_SCENES = 4
 SHARP_SCALE = 4
+SHORT_LINE, LONG_LINE = 2, 5  # visitors who wait for a picture
 SWATCH_BRUSHES = ("sky", "mountain", "leafy", "grass")
 MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "mp4": "video/mp4", "webm": "video/webm"}
 
@@ -55,7 +56,7 @@ class PadServer:
             "scene": ("quick", int, self._scene),
             "surprise": ("quick", Surprise, self._surprise),
             "moods": ("quick", None, self._moods),
-            "paint": ("stroke", Work, lambda work: self._live_picture(work, draft=self._scheduler.is_behind())),
+            "paint": ("stroke", Work, lambda work: self._live_picture(work, self._affordable_zoom())),
             "full": ("full", Work, self._live_picture),
             "preview": ("preview", Work, self._live_picture),
             "sharp": ("sharp", Work, self._sharp_picture),
@@ -120,12 +121,18 @@ class PadServer:
         palette = np.array(rows, np.float32)
         return palette, painter.colourist.recoloured(palette, look.colours).clip(0, 1)
 
-    def _live_picture(self, work: Work, draft: bool = False) -> dict[str, Any]:
+    def _affordable_zoom(self) -> float:
+        """The more visitors wait, the smaller and quicker the draft that answers a stroke."""
+        if self._scheduler.count_waiting("stroke") >= LONG_LINE:
+            return 0.3
+        return 0.5 if self._scheduler.count_waiting("stroke", "full") >= SHORT_LINE else 1
+
+    def _live_picture(self, work: Work, zoom: float = 1) -> dict[str, Any]:
         labels = work.labels(self.brushes)
         held, coloured = self._palettes(labels, work.look)
-        picture = self.studio.painter.render(labels, coloured, seed=work.look.seed, draft=draft)
+        picture = self.studio.painter.render(labels, coloured, seed=work.look.seed, zoom=zoom)
         understood = pack_sketch(labels) if work.marks else None
-        return {"picture": data_url(picture), "understood": understood, "palette": held.tolist(), "isDraft": draft}
+        return {"picture": data_url(picture), "understood": understood, "palette": held.tolist(), "zoom": zoom}
 
     def _sharp_picture(self, work: Work) -> Response:
         return _file_response("jpg", partial(save_image, self.paint(work, SHARP_SCALE)))

@@ -34,8 +34,8 @@ CROWD = 4
 """With this many visitors at work, optional jobs are refused."""
 PRESENT_SECONDS = 2.0
 """How long a visitor counts as at work after a stroke."""
-BACKLOG = 2
-"""With this many visitors waiting for a picture, the painter is behind."""
+OVERDUE_SECONDS = 6.0
+"""A job that has waited this long goes first, or a crowd's strokes would keep a visitor at a draft for ever."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,7 @@ class _Job:
     kind: Kind
     work: Callable[[], Any]
     visitor: str
+    since: float = field(default_factory=time.monotonic)
     result: Future[Any] = field(default_factory=Future)
     abandoned: threading.Event = field(default_factory=threading.Event)
 
@@ -79,10 +80,10 @@ class Scheduler:
         finally:
             job.abandoned.set()
 
-    def is_behind(self) -> bool:
+    def count_waiting(self, *kinds: Kind) -> int:
+        """How many visitors wait for a job of these kinds."""
         with self._changed:
-            waiting = (job for job in self._waiting if job.kind in ("stroke", "full") and not job.result.cancelled())
-            return len({job.visitor for job in waiting}) >= BACKLOG
+            return len({job.visitor for job in self._waiting if job.kind in kinds and not job.result.cancelled()})
 
     def _count_visitors(self, job: _Job) -> int:
         now = time.monotonic()
@@ -112,9 +113,11 @@ class Scheduler:
                 jobs := [job for kind in kinds for job in self._waiting if job.kind == kind and self._may_start(job)]
             ):
                 self._changed.wait()
-            self._waiting.remove(jobs[0])
-            self._running.append(jobs[0])
-            return jobs[0]
+            oldest = min(jobs, key=lambda job: job.since)
+            chosen = oldest if time.monotonic() - oldest.since >= OVERDUE_SECONDS else jobs[0]
+            self._waiting.remove(chosen)
+            self._running.append(chosen)
+            return chosen
 
     def _may_start(self, job: _Job) -> bool:
         return job.kind not in LIVE or not any(

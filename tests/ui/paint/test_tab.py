@@ -20,6 +20,7 @@ from botross.data.examples import list_examples
 from botross.sketches.blanks import empty_landscape
 from botross.sketches.reading import read_sketch
 from botross.ui.paint.pad_messages import pack_sketch
+from botross.ui.paint.pad_server import LONG_LINE, SHORT_LINE
 from botross.ui.self_painted import OPENING_PICTURE
 from botross.ui.server.scheduler import Scheduler
 from botross.ui.shared.picture_input import picture_input
@@ -223,13 +224,14 @@ def test_a_failed_first_request_and_a_hung_server_are_shown_and_tried_again(addr
     expect(banner).to_be_hidden()
 
 
-def test_a_crowded_server_sends_a_draft_and_then_the_full_picture(address, open_page, monkeypatch):
+@pytest.mark.parametrize("waiting", [SHORT_LINE, LONG_LINE])
+def test_a_crowded_server_sends_a_draft_and_then_the_full_picture(address, open_page, monkeypatch, waiting):
     page, held = open_page(address), []
     press(page, "Night")
     full = painting(page)
     press(page, "Undo")
     painting(page)
-    monkeypatch.setattr(Scheduler, "is_behind", lambda _: True)
+    monkeypatch.setattr(Scheduler, "count_waiting", lambda *_: waiting)
     page.route("**/pad/full", lambda route: held.append(route), times=1)
     press(page, "Redo")
     wait_until(page, lambda: held)

@@ -16,6 +16,7 @@ def line(monkeypatch):
     """`line(steps)` runs `await steps(ask)` while the one worker is held up, and returns the order of the work."""
     monkeypatch.setattr(scheduler, "WORKERS", (("stroke", "full", "preview"),))
     monkeypatch.setitem(scheduler.CAPACITY, "stroke", 2)
+    monkeypatch.setattr(scheduler, "OVERDUE_SECONDS", 600)
 
     async def run(steps):
         waiting, held, go, order, asked = Scheduler(), threading.Event(), threading.Event(), [], []
@@ -25,7 +26,7 @@ def line(monkeypatch):
             await asyncio.sleep(0)
             return asked[-1]
 
-        ask.is_behind = waiting.is_behind
+        ask.count_waiting = waiting.count_waiting
         asked.append(asyncio.create_task(waiting.run("preview", lambda: held.set() or go.wait(), "first")))
         await asyncio.to_thread(held.wait)
         try:
@@ -62,18 +63,28 @@ def test_a_crowd_gets_no_previews(line, monkeypatch):
     assert line(steps) == ["one", "two"]
 
 
-def test_the_painter_is_behind_while_two_visitors_wait_and_their_strokes_still_go_first(line):
+def test_each_waiting_visitor_counts_once_and_strokes_go_before_full_pictures(line):
     async def steps(ask):
         await ask("full", "a", "full")
         await ask("stroke", "a", "one")
-        assert not ask.is_behind()
+        assert ask.count_waiting("stroke", "full") == 1
         left = await ask("stroke", "b", "left")
-        assert ask.is_behind()
+        assert (ask.count_waiting("stroke", "full"), ask.count_waiting("full")) == (2, 1)
         left.cancel()
         await asyncio.wait([left])
-        assert not ask.is_behind()
+        assert ask.count_waiting("stroke", "full") == 1
 
     assert line(steps) == ["one", "full"]
+
+
+def test_an_overdue_full_picture_goes_before_newer_strokes(line, monkeypatch):
+    monkeypatch.setattr(scheduler, "OVERDUE_SECONDS", 0)
+
+    async def steps(ask):
+        await ask("full", "a", "full")
+        await ask("stroke", "b", "stroke")
+
+    assert line(steps) == ["full", "stroke"]
 
 
 def test_a_visitor_who_hangs_up_gives_up_their_place(line):
