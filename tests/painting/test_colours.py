@@ -35,7 +35,8 @@ def test_moods_and_chosen_colours_reach_the_picture(painter):
         return pixels(painter.paint(labels, scale=1, **options))[20:150].mean((0, 1))
 
     assert sky(mood="night") @ LUMA < 0.6 * (sky(mood="summer") @ LUMA)
-    assert sky(mood="summer", colours={"sky": "orange"}) == pytest.approx([255, 165, 0], abs=45)
+    muted_orange = [209, 156, 43]
+    assert sky(mood="summer", colours={"sky": "orange"}) == pytest.approx(muted_orange, abs=25)
     red, green, blue = sky(mood=Image.linear_gradient("L").convert("RGB").point([*range(256)] * 2 + [0] * 256))
     assert blue < 0.7 * min(red, green)
 
