@@ -150,12 +150,15 @@ def test_stop_ends_a_sent_pictures_run_and_claims_only_what_there_is(serve, open
     expect(status).to_contain_text("Painting…")
     held = []
     page.route("**/cancel", lambda route: held.append(route), times=1)
-    button(page, "Paint it").click()
-    wait_until(page, lambda: held)
-    page.wait_for_timeout(1000)  # Long enough for the next run to begin, which a late cancellation would then end.
+    for _ in range(5):  # Now and then Gradio sends no cancellation, which leaves nothing to hold back.
+        begun = len(runs)
+        button(page, "Paint it").click()
+        page.wait_for_timeout(3000)  # Long enough for the next run to begin, which a late cancellation would then end.
+        if held:
+            break
     with page.expect_request_finished(lambda request: request.url.endswith("/reset")):
         held[0].continue_()
-    wait_until(page, lambda: (len(runs), runs.active) == (3, 1))
+    wait_until(page, lambda: (len(runs), runs.active) == (begun + 1, 1))
     page.goto("about:blank")
     wait_until(page, lambda: not runs.active)
 
